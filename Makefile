@@ -1,0 +1,46 @@
+# A class can fix every version: make lab PINS=constraints.txt
+PYTHON ?= python3
+INSTALL = -m pip install --quiet $(if $(PINS),--constraint $(PINS)) --editable
+BIN = .venv/bin
+# With GPCORE_DATA set nothing is downloaded, so tests and benchmarks stay off the network.
+OFFLINE = GPCORE_DATA="$(or $(GPCORE_DATA),$(CURDIR)/data)"
+
+.PHONY: lab test notebooks bench bench-all
+
+lab: .venv/workbook
+	$(BIN)/gpcore start
+
+# One BLAS thread each, since pytest runs a process per core.
+test: .venv/test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(OFFLINE) OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --nbval --numprocesses auto --maxprocesses 4 --dist loadfile
+
+notebooks: .venv/test
+	$(OFFLINE) $(BIN)/python -m tools.execute notebooks/*.ipynb
+
+bench: .venv-peers/ready
+	$(OFFLINE) .venv-peers/bin/python -m benchmarks.compare $(ONLY)
+	$(if $(ONLY),,$(OFFLINE) .venv-peers/bin/python -m benchmarks.footprint)
+
+bench-all: bench .venv/test
+	for name in accuracy large notebooks explorers marking tables; do \
+		$(OFFLINE) $(BIN)/python -m benchmarks.$$name || exit 1; done
+
+%/bin/python:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed. Name one: make PYTHON=python3.12")'
+	$(PYTHON) -m venv $*
+.PRECIOUS: %/bin/python
+
+.venv/workbook: pyproject.toml $(PINS) | $(BIN)/python
+	$(BIN)/python $(INSTALL) .
+	touch $@
+
+.venv/test: pyproject.toml $(PINS) | $(BIN)/python
+	$(BIN)/python $(INSTALL) '.[test]'
+	touch $@ .venv/workbook
+
+.venv-peers/ready: pyproject.toml | .venv-peers/bin/python
+	.venv-peers/bin/python $(INSTALL) '.[peers]'
+	touch $@

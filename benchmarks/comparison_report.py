@@ -1,0 +1,96 @@
+"""The tables and the scaling plot of the comparison with other libraries."""
+
+from dataclasses import dataclass
+
+import matplotlib.pyplot as plt
+
+from benchmarks.cases import Case
+from benchmarks.report import DOCS, publish, table
+from gpcore.workbook import plots
+
+PEERS = ["scikit-learn", "GPy", "GPyTorch", "tinygp"]
+HEADER = ["Kernel", "Rows × inputs", "gpcore", *PEERS, "(compiling)", "Speed-up", "÷ LAPACK"]
+TITLES = {
+    "gradient": "Likelihood with gradient",
+    "fit": "A whole fit from one start",
+    "predict": "Mean and variance at 5,000 points",
+    "sample": "Ten posterior draws",
+    "leave one out": "Leave-one-out, from the data",
+    "grid": "The 729-point grid",
+    "sparse bound": "Sparse bound with gradient",
+}
+
+
+def milliseconds(seconds: float | None) -> str:
+    if seconds is None:
+        return "–"
+    return f"{seconds * 1e3:,.0f}" if seconds >= 0.1 else f"{seconds * 1e3:.3g}"
+
+
+@dataclass(frozen=True)
+class Row:
+    case: Case
+    times: dict[str, float]
+    compiling: float | None
+    elsewhere: list[str]  # peers whose fit ended at another optimum
+
+    def speed_up(self) -> str:
+        """Against the fastest peer that the target counts; bold where the target is missed."""
+        case = self.case
+        tiny = case.work == "gradient" and case.rows < 200
+        peers = [name for name in PEERS if name in self.times and not (tiny and name == "tinygp")]
+        if not peers:
+            return "–"
+        ratio = min(self.times[name] for name in peers) / self.times["gpcore"]
+        target = 3 if case.work == "fit" else 1 if case.work == "predict" and case.rows > 500 else 2
+        return _marked(f"{ratio:.2f}×" if ratio < 10 else f"{ratio:.0f}×", ratio < target)
+
+    def overhead(self) -> str:
+        if "LAPACK" not in self.times:
+            return "–"
+        ratio = self.times["gpcore"] / self.times["LAPACK"]
+        limit = 1.3 if self.case.work == "gradient" else 1.25
+        return _marked(f"{ratio:.2f}", self.case.rows == 3000 and ratio > limit)
+
+    def cells(self) -> list[str]:
+        case = self.case
+        points = f", {case.points:,} points" if case.points and case.work != "predict" else ""
+        times = [
+            "other optimum" if name in self.elsewhere else milliseconds(self.times.get(name))
+            for name in ["gpcore", *PEERS]
+        ]
+        size = f"{case.rows:,} × {case.inputs}{points}"
+        compiling = milliseconds(self.compiling)
+        return [case.kernel, size, *times, compiling, self.speed_up(), self.overhead()]
+
+
+def _marked(text: str, missed: bool) -> str:
+    return f"**{text} (miss)**" if missed else text
+
+
+def draw_scaling(rows: list[Row]) -> None:
+    eight = [row for row in rows if row.case == Case("gradient", row.case.rows, 8)]
+    plt.style.use(plots.STYLE)
+    figure, axes = plt.subplots(figsize=(7.5, 4.2))
+    for name, marker in zip(["gpcore", *PEERS, "LAPACK"], "osD^v.", strict=True):
+        axes.loglog(
+            [row.case.rows for row in eight],
+            [row.times[name] * 1e3 for row in eight],
+            marker=marker,
+            linestyle="--" if name == "LAPACK" else "-",
+            label="dpotrf + dpotri alone" if name == "LAPACK" else name,
+        )
+    axes.set(xlabel="training rows", ylabel="time (ms)")
+    axes.set_title("Likelihood with gradient: squared exponential, 8 inputs, simulated data")
+    axes.legend()
+    figure.savefig(DOCS / "images" / "scaling.png")
+
+
+def publish_comparison(rows: list[Row], hardware: str) -> None:
+    rows = sorted(rows, key=lambda row: (row.case.kernel, row.case.rows, row.case.inputs))
+    sections = [
+        f"### {title}\n\n" + table(HEADER, [row.cells() for row in rows if row.case.work == work])
+        for work, title in TITLES.items()
+    ]
+    publish("performance.md", "comparison", "\n\n".join([hardware, *sections]))
+    draw_scaling(rows)

@@ -1,0 +1,84 @@
+"""Turn what a caller passes into checked, private, read-only float64 arrays."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array: TypeAlias = NDArray[np.float64]
+Seed: TypeAlias = np.random.Generator | int | None
+
+MAX_DENSE_ROWS = 10_000
+LARGEST = 1e150  # its square is still a float64
+
+
+def read_only(array: Array) -> Array:
+    array.setflags(write=False)
+    return array
+
+
+def as_floats(values: ArrayLike, name: str) -> Array:
+    """A copy, so that later changes to the caller's array cannot reach a model."""
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind in "cmM":
+            raise TypeError(f"it holds {array.dtype} values; convert them to plain numbers first")
+        array = np.array(array, dtype=float, order="C")
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be a rectangular array of real numbers: {error}") from None
+    if np.ma.isMaskedArray(values):
+        array[np.ma.getmaskarray(values)] = np.nan
+    if array.size == 0:
+        raise ValueError(f"{name} is empty: its shape is {array.shape}.")
+    if not np.abs(array).max() < LARGEST:  # false for NaN too
+        rows = np.atleast_1d(array)
+        place = tuple(np.argwhere(~(np.abs(rows) < LARGEST))[0])
+        raise ValueError(
+            f"{name} holds {'NaN' if np.isnan(rows[place]) else rows[place]} in row {place[0]} "
+            f"(counting from 0). Values must be finite and below {LARGEST:g}: drop or mend the row."
+        )
+    return read_only(array)
+
+
+def as_inputs(X: ArrayLike, name: str = "X", width: int | None = None) -> Array:
+    """Shape (n, d). A flat array is n points with one input each."""
+    array = as_floats(X, name)
+    if array.ndim > 2:
+        raise ValueError(f"{name} must have shape (n, d) or (n,), not {array.shape}.")
+    inputs = array if array.ndim == 2 else array.reshape(-1, 1)
+    if width is not None and inputs.shape[1] != width:
+        raise ValueError(
+            f"{name} has {inputs.shape[1]} input column(s) where {width} were expected. "
+            f"Pass one row per point: shape (n, {width}), not {array.shape}."
+        )
+    return inputs
+
+
+def as_vector(values: ArrayLike, name: str, rows: int | None = None) -> Array:
+    """Shape (n,), from (n,) or (n, 1)."""
+    array = as_floats(values, name)
+    if array.shape[1:] not in [(), (1,)]:
+        raise ValueError(f"{name} must have shape (n,) or (n, 1), not {array.shape}.")
+    if rows is not None and array.size != rows:
+        raise ValueError(
+            f"The lengths differ: {name} has shape {array.shape}, but there are {rows} rows."
+        )
+    return array.reshape(-1)
+
+
+def as_data(X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
+    inputs = as_inputs(X)
+    return inputs, as_vector(y, "y", len(inputs))
+
+
+def check_dense_size(
+    rows: int,
+    what: str = "An exact GP",
+    way_out: str = "Use inducing points: fit(X, y, inducing=500), or SparseGP.",
+) -> None:
+    """Refuse, before allocating, work that holds two n x n arrays for too large an n."""
+    if rows > MAX_DENSE_ROWS:
+        raise ValueError(
+            f"{what} on {rows:,} rows would need about {16 * rows**2 / 1e9:,.1f} GB of memory; "
+            f"the limit is {MAX_DENSE_ROWS:,} rows. {way_out}"
+        )

@@ -1,0 +1,47 @@
+"""The likelihood over a whole grid of squared-exponential models."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.linalg import lapack
+
+from gpcore.arrays import Array, as_data, check_dense_size
+from gpcore.gaussian import LOG_2PI
+from gpcore.kernels import SquaredExponential
+from gpcore.linalg import BLOCK, EPS, product, slices
+from gpcore.parameters import as_scale
+
+
+def likelihood_grid(
+    X: ArrayLike,
+    y: ArrayLike,
+    amplitudes: ArrayLike,
+    lengthscales: ArrayLike,
+    noise_stds: ArrayLike,
+) -> Array:
+    """Log marginal likelihoods with zero mean, indexed [amplitude, length scale, noise].
+
+    If the correlation matrix is U diag(λ) Uᵀ, then K has the same eigenvectors and the eigenvalues
+    σf²λ + σn², so one decomposition serves every amplitude and noise. An entry whose K is singular
+    to working precision is −inf.
+    """
+    X, y = as_data(X, y)
+    check_dense_size(len(y))
+    signals, noises = _axis(amplitudes, "amplitudes") ** 2, _axis(noise_stds, "noise_stds") ** 2
+    lengths = _axis(lengthscales, "lengthscales")
+    grid = np.empty((len(signals), len(lengths), len(noises)))
+    for j, length in enumerate(lengths):
+        correlation = SquaredExponential(1.0, length).triangle(X)
+        spectrum, U, info = lapack.dsyevd(correlation, lower=True, overwrite_a=True)
+        if info != 0:
+            raise np.linalg.LinAlgError(f"No eigendecomposition at length scale {length:g}.")
+        squares = product(U.T, y) ** 2
+        for i in slices(len(signals), BLOCK // (len(noises) * len(y))):
+            values = signals[i, None, None] * np.maximum(spectrum, 0) + noises[:, None]
+            total = (squares / values + np.log(values)).sum(axis=-1) + len(y) * LOG_2PI
+            singular = values[..., 0] < 100 * EPS * values[..., -1]
+            grid[i, j] = np.where(singular, -np.inf, -0.5 * total)
+    return grid
+
+
+def _axis(values: ArrayLike, name: str) -> Array:
+    return np.atleast_1d(as_scale(values, name, per_input=True))

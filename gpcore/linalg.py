@@ -1,0 +1,103 @@
+"""Symmetric matrices as LAPACK likes them: the lower triangle of a Fortran-ordered array.
+
+Every product in gpcore goes through SciPy's BLAS, never `@`: NumPy's wheel carries a second copy
+of OpenBLAS, and the two pools of threads slow each other down.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.linalg import blas, lapack
+
+from gpcore.arrays import Array
+
+EPS = float(np.finfo(float).eps)
+BLOCK = 16_000  # entries; a kernel's few temporaries of this size stay in the processor's cache
+
+# Freeing one large array tells glibc to keep freed memory. Otherwise it hands every block back to
+# the system and faults it in again, which can cost more than the arithmetic.
+np.empty(4_000_000)
+
+
+class SingularCovarianceError(np.linalg.LinAlgError):
+    """The covariance matrix cannot be told from a singular one in float64."""
+
+    def __init__(self, message: str = "") -> None:
+        super().__init__(
+            message
+            or "The covariance matrix is singular to working precision: some inputs repeat, or "
+            "lie close together for this length scale, and the noise is too small to tell them "
+            "apart. Raise noise_std (1e-4 times the amplitude is usually enough), shorten the "
+            "length scale, or average the repeated rows."
+        )
+
+
+def slices(count: int, step: int) -> Iterator[slice]:
+    step = max(step, 1)
+    return (slice(start, start + step) for start in range(0, count, step))
+
+
+def triangle_blocks(n: int) -> Iterator[tuple[slice, slice]]:
+    """Bands (rows, columns) that cover the upper triangle of an n x n matrix."""
+    start = 0
+    while start < n:
+        stop = start + max(BLOCK // (n - start), 20)
+        yield slice(start, stop), slice(start, n)
+        start = stop
+
+
+def diagonal(K: Array) -> Array:
+    """A view that can be written to, unlike `K.diagonal()`."""
+    return K.ravel(order="K")[:: len(K) + 1]
+
+
+def cholesky(K: Array) -> Array:
+    """Overwrite K with L, where K = L Lᵀ."""
+    rounding = len(K) * EPS * K.diagonal()
+    L: Array
+    L, info = lapack.dpotrf(K, lower=True, overwrite_a=True)
+    # A pivot no larger than its own rounding error is a failure that happened to be positive.
+    if info != 0 or not (L.diagonal() ** 2 > rounding).all():
+        raise SingularCovarianceError
+    return L
+
+
+def solve(L: Array, b: Array, transpose: bool = False) -> Array:
+    """L⁻¹b, or L⁻ᵀb, for a vector b."""
+    x: Array = blas.dtrsv(L, b, lower=True, trans=transpose)
+    return x
+
+
+def whiten(L: Array, B: Array) -> Array:
+    """Overwrite the C-ordered matrix B with L⁻¹B."""
+    transposed: Array = blas.dtrsm(1.0, L, B.T, side=1, lower=True, trans_a=True, overwrite_b=True)
+    return transposed.T
+
+
+def invert_triangle(L: Array) -> Array:
+    inverse: Array = lapack.dtrtri(L, lower=True)[0]  # `cholesky` has excluded a zero pivot
+    return inverse
+
+
+def inverse_from_cholesky(L: Array) -> Array:
+    """The lower triangle of (L Lᵀ)⁻¹; the rest is zero."""
+    inverse: Array = lapack.dpotri(L, lower=True)[0]
+    return inverse
+
+
+def product(A: Array, B: Array) -> Array:
+    """A B, C-ordered, for a matrix A and a matrix or vector B. Neither is copied."""
+    a, flip_a = (A, True) if A.flags.f_contiguous else (A.T, False)
+    result: Array
+    if B.ndim == 1:
+        result = blas.dgemv(1.0, a, B, trans=not flip_a)
+    else:
+        b, flip_b = (B, True) if B.flags.f_contiguous else (B.T, False)
+        result = blas.dgemm(1.0, b, a, trans_a=flip_b, trans_b=flip_a).T
+    return result
+
+
+def column_squares(V: Array) -> Array:
+    """The diagonal of VᵀV."""
+    squares: Array = np.einsum("ij,ij->j", V, V)
+    return squares

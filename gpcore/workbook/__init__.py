@@ -1,0 +1,1 @@
+"""What the notebooks and the `gpcore` command need besides the mathematics."""

@@ -1,0 +1,96 @@
+"""The workbook's data. A loader returns what was asked for or raises; it never substitutes."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pooch
+
+from gpcore.arrays import Array, as_floats
+from gpcore.workbook import paths
+from gpcore.workbook.tables import read_table
+from gpcore.workbook.yacht import Yacht
+
+YACHT_FILE = "yacht_hydrodynamics.data"
+YACHT_URL = f"https://archive.ics.uci.edu/ml/machine-learning-databases/00243/{YACHT_FILE}"
+YACHT_SHA256 = "00dfecc0fc01ddd4c90b558a3ac11b246df8ebcfea130724223475a9a67f0ea1"
+# Of the numbers rather than the bytes, so that a copy saved by a browser or an editor is accepted.
+YACHT_VALUES_SHA256 = "df3ce910f6fe246fbe02e60a8d6d2f55648c0762ffc094833fa48f140bf01498"
+TIMEOUT = 4  # seconds
+
+
+class DataUnavailableError(OSError):
+    """A data file is missing or damaged. The message says where to get it and where to put it."""
+
+
+def data_folder() -> Path:
+    """Where a reader's files go: GPCORE_DATA, else the clone's data/, else the user's cache."""
+    if chosen := os.environ.get("GPCORE_DATA"):
+        return Path(chosen)
+    return Path(pooch.os_cache("gpcore")) if paths.INSTALLED else paths.BUNDLED_DATA
+
+
+def values_digest(values: Array) -> str:
+    thousandths = np.rint(values * 1000).astype(int).tolist()
+    return hashlib.sha256(repr(thousandths).encode()).hexdigest()
+
+
+def load_yacht() -> Yacht:
+    """The Delft yacht series, downloaded once unless GPCORE_DATA is set."""
+    path = data_folder() / YACHT_FILE
+    cure = f"Get it from {YACHT_URL} and save it as {path}"
+    if not path.exists():
+        if os.environ.get("GPCORE_DATA"):
+            raise DataUnavailableError(f"The yacht file is not in the GPCORE_DATA folder. {cure}")
+        try:
+            downloader = pooch.HTTPDownloader(timeout=TIMEOUT)
+            source = pooch.create(
+                path.parent, "", registry={path.name: YACHT_SHA256}, urls={path.name: YACHT_URL}
+            )
+            source.fetch(path.name, downloader=downloader)
+        except (OSError, ValueError) as error:  # no connection; or the wrong checksum
+            cause = "arrived damaged" if type(error) is ValueError else "could not be downloaded"
+            raise DataUnavailableError(f"The yacht file {cause}. {cure}") from error
+    try:
+        values = as_floats(read_table(path), "The table")
+    except (OSError, ValueError) as error:
+        raise DataUnavailableError(f"The yacht file is damaged. {error} {cure}") from error
+    if values_digest(values) != YACHT_VALUES_SHA256:
+        raise DataUnavailableError(
+            f"The yacht file is damaged: its {len(values)} rows are not the published 308. {cure}"
+        )
+    return Yacht(values, simulated=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet1:
+    x: Array
+    t: Array
+    simulated: bool
+    source: str  # for the corner of a figure
+
+
+def load_sheet1(path: str | Path | None = None) -> Sheet1:
+    """Sheet 1's inputs and targets, from `path`, or from a file sheet1.* in the data folder.
+
+    The course's own file is lost. With neither, this is the workbook's stand-in, and says so.
+    """
+    dropped_in = [Path(path)] if path else sorted(data_folder().glob("sheet1.*"))
+    if len(dropped_in) > 1:
+        raise ValueError(f"Keep only one of {', '.join(file.name for file in dropped_in)}.")
+    file = dropped_in[0] if dropped_in else paths.BUNDLED_DATA / "simulated_sheet1.csv"
+    table = read_table(file)
+    if table.shape[1] != 2:
+        raise ValueError(f"{file.name} has {table.shape[1]} columns; sheet 1 needs two, x and t.")
+    x, t = as_floats(table, file.name).T
+    source = f"Data: {file.name}" if dropped_in else "Simulated stand-in for sheet 1's data"
+    return Sheet1(x, t, not dropped_in, source)
+
+
+def load_mauna_loa() -> pd.DataFrame:
+    """Monthly mean CO₂: columns year, month, co2 (ppm), and time = year + (month − 1)/12."""
+    table = read_table(paths.BUNDLED_DATA / "mauna_loa_monthly.csv")
+    return table.assign(time=table["year"] + (table["month"] - 1) / 12)
