@@ -59,7 +59,8 @@ class Parameters:
             object.__setattr__(self, "fixed", fixed)
 
     def _values(self) -> dict[str, Scale]:
-        return {name: getattr(self, name) for name in self.__match_args__}  # positional fields
+        positional: tuple[str, ...] = self.__match_args__
+        return {name: getattr(self, name) for name in positional}
 
     @property
     def names(self) -> tuple[str, ...]:
