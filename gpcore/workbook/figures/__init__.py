@@ -1,0 +1,1 @@
+"""The longer figures of each chapter, kept out of the lessons."""
