@@ -50,6 +50,8 @@ class Kernel(Parameters, ABC):
     def __mul__(self, other: "Kernel") -> "Kernel":
         return Product.of(self, other)
 
+    __radd__, __rmul__ = __add__, __mul__  # so that `2 * kernel` gets the same advice
+
     def check_width(self, width: int) -> None:
         scale = getattr(self, self.per_input, 1.0)
         if not isinstance(scale, float) and len(scale) != width:
