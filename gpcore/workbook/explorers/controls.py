@@ -1,0 +1,80 @@
+"""The kinds of control. Each knows its widget, and the ends that the tests drive it to."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import ipywidgets
+
+
+@dataclass(frozen=True)
+class Slider:
+    """An evenly spaced slider. With an integer `step` its values are integers."""
+
+    label: str
+    value: float
+    low: float
+    high: float
+    step: float = 1
+
+    @property
+    def ends(self) -> tuple[float, ...]:
+        return self.low, self.high
+
+    def widget(self) -> ipywidgets.Widget:
+        kind = ipywidgets.IntSlider if isinstance(self.step, int) else ipywidgets.FloatSlider
+        return kind(self.value, min=self.low, max=self.high, step=self.step, description=self.label)
+
+
+@dataclass(frozen=True)
+class LogSlider:
+    """A slider for a scale: equal distances are equal ratios."""
+
+    label: str
+    value: float
+    low: float
+    high: float
+
+    @property
+    def ends(self) -> tuple[float, ...]:
+        return self.low, self.high
+
+    def widget(self) -> ipywidgets.Widget:
+        low, high = math.log10(self.low), math.log10(self.high)
+        # With a step, the browser would round the exact value that a button has just set.
+        return ipywidgets.FloatLogSlider(
+            self.value, min=low, max=high, step=None, description=self.label
+        )
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One of several named options; the first, unless `value` says otherwise."""
+
+    label: str
+    options: tuple[str, ...]
+    value: str | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "value", self.value or self.options[0])
+
+    @property
+    def ends(self) -> tuple[str, ...]:
+        return self.options
+
+    def widget(self) -> ipywidgets.Widget:
+        return ipywidgets.Dropdown(options=self.options, value=self.value, description=self.label)
+
+
+@dataclass(frozen=True)
+class Switch:
+    label: str
+    value: bool = False
+    ends = (False, True)
+
+    def widget(self) -> ipywidgets.Widget:
+        return ipywidgets.Checkbox(self.value, description=self.label)
+
+
+Control: TypeAlias = Slider | LogSlider | Choice | Switch
+Values: TypeAlias = dict[str, Any]  # by the name of the control
