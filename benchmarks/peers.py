@@ -93,7 +93,7 @@ class Peer:
         raise NotImplementedError
 
     def translate(self, kernel: kernels.Kernel) -> Any:
-        if isinstance(kernel, kernels.Combination):
+        if isinstance(kernel, kernels.Sum | kernels.Product):
             combine = operator.add if isinstance(kernel, kernels.Sum) else operator.mul
             return reduce(combine, map(self.translate, kernel.parts))
         return self.leaf(kernel)

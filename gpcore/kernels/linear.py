@@ -1,0 +1,57 @@
+"""The kernel of straight lines."""
+
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from gpcore.arrays import Array, as_floats
+from gpcore.kernels.base import Block, Kernel, spread
+from gpcore.linalg import product
+from gpcore.parameters import Scale, short
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Linear(Kernel):
+    """amplitude² (a − centre) · (b − centre): straight lines whose slopes have that std.
+
+    Every line is zero at `centre`. Left as None it is the origin, until `fit` moves it to the
+    mean of the inputs.
+    """
+
+    amplitude: Scale = 1.0
+    centre: Scale | None = field(default=None, kw_only=True)
+    per_input = "amplitude"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.centre is not None:
+            object.__setattr__(self, "centre", as_floats(self.centre, "centre"))
+
+    def check_width(self, width: int) -> None:
+        super().check_width(width)
+        if self.centre is not None and np.shape(self.centre) not in [(), (width,)]:
+            raise ValueError(f"centre has shape {np.shape(self.centre)}, for {width} input(s).")
+
+    def _scaled(self, X: Array) -> Array:
+        return (X if self.centre is None else X - self.centre) * self.amplitude
+
+    def _by_amplitude(self, terms: Array) -> list[float]:
+        doubled = 2 * terms.sum(axis=0)
+        return [float(doubled.sum())] if isinstance(self.amplitude, float) else doubled.tolist()
+
+    def block(self, A: Array, B: Array) -> Block:
+        U, V = self._scaled(A), self._scaled(B)
+        return product(U, V.T), lambda W: self._by_amplitude(U * product(W, V))
+
+    def diagonal(self, A: Array) -> Block:
+        squares = self._scaled(A) ** 2
+        return squares.sum(axis=1), lambda w: self._by_amplitude(w[:, None] * squares)
+
+    def scaled_to(self, X: Array, y: Array, amplitude: float) -> Self:
+        centre = X.mean(axis=0) if self.centre is None else self.centre
+        return replace(self, amplitude=amplitude / spread(X, self.amplitude), centre=centre)
+
+    def __repr__(self) -> str:
+        text = super().__repr__()
+        return text if self.centre is None else f"{text[:-1]}, centre={short(self.centre)})"

@@ -1,0 +1,121 @@
+"""Kernels that depend only on the distance between two points."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from gpcore.arrays import Array
+from gpcore.kernels.base import Block, Kernel, spread
+from gpcore.kernels.pairs import decay, squared_distances, squares_by_input, total
+from gpcore.parameters import Scale
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Stationary(Kernel):
+    """k = amplitude² · profile(r²), where r is the distance measured in length scales.
+
+    For a new kernel, subclass this and write `profile` and `slope`.
+    """
+
+    amplitude: float = 1.0
+    lengthscale: Scale = 1.0
+    per_input = "lengthscale"
+
+    @abstractmethod
+    def profile(self, r2: Array) -> Array:
+        """The correlation at squared distance r2; 1 at 0."""
+
+    @abstractmethod
+    def slope(self, r2: Array, profile: Array) -> Array:
+        """d profile / d r2, given the profile so that it need not be computed again."""
+
+    def shape_derivatives(self, r2: Array, profile: Array) -> list[Array]:
+        """d profile / d ln p for each further parameter p that a subclass declares."""
+        return []
+
+    def block(self, A: Array, B: Array) -> Block:
+        variance = self.amplitude**2
+        r2 = squared_distances(A, B, self.lengthscale)
+        profile = self.profile(r2)
+
+        def gradient(W: Array) -> list[float]:
+            sloped = W * self.slope(r2, profile)  # and ∂r²/∂ln ℓ = −2 (a − b)²/ℓ²
+            if isinstance(self.lengthscale, float):
+                by_scale = [total(sloped, r2)]
+            else:
+                by_scale = (squares_by_input(A, B, sloped) / self.lengthscale**2).tolist()
+            by_shape = [total(W, each) for each in self.shape_derivatives(r2, profile)]
+            entries = [2 * total(W, profile), *(-2 * each for each in by_scale), *by_shape]
+            return [variance * entry for entry in entries]
+
+        return variance * profile, gradient
+
+    def diagonal(self, A: Array) -> Block:
+        values = np.full(len(A), self.amplitude**2)
+        return values, lambda w: [2 * total(w, values)] + [0.0] * (len(self.names) - 1)
+
+    def scaled_to(self, X: Array, y: Array, amplitude: float) -> Self:
+        return replace(self, amplitude=amplitude, lengthscale=spread(X, self.lengthscale))
+
+
+class SquaredExponential(Stationary):
+    """exp(−r²/2): functions with every derivative (RW 4.9)."""
+
+    def profile(self, r2: Array) -> Array:
+        return decay(r2, 0.5)
+
+    def slope(self, r2: Array, profile: Array) -> Array:
+        return -0.5 * profile
+
+
+class Matern12(Stationary):
+    """exp(−r): continuous functions with no derivative (RW §4.2.1)."""
+
+    def profile(self, r2: Array) -> Array:
+        return decay(np.sqrt(r2))
+
+    def slope(self, r2: Array, profile: Array) -> Array:
+        # The slope is infinite at r = 0, but there it multiplies (a − b)² = 0, and the limit is 0.
+        return -0.5 * profile / np.sqrt(r2 + 1e-200)
+
+
+class Matern32(Stationary):
+    """(1 + s) exp(−s) with s = √3 r: functions with one derivative (RW 4.17)."""
+
+    def profile(self, r2: Array) -> Array:
+        s = np.sqrt(3 * r2)
+        return (1 + s) * decay(s)
+
+    def slope(self, r2: Array, profile: Array) -> Array:
+        return -1.5 * profile / (1 + np.sqrt(3 * r2))
+
+
+class Matern52(Stationary):
+    """(1 + s + s²/3) exp(−s) with s = √5 r: functions with two derivatives (RW 4.17)."""
+
+    def profile(self, r2: Array) -> Array:
+        s = np.sqrt(5 * r2)
+        return (1 + s + 5 / 3 * r2) * decay(s)
+
+    def slope(self, r2: Array, profile: Array) -> Array:
+        linear = 1 + np.sqrt(5 * r2)
+        return -5 / 6 * profile * linear / (linear + 5 / 3 * r2)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RationalQuadratic(Stationary):
+    """(1 + r²/(2 alpha))^−alpha: a mixture of length scales, wider for small alpha (RW 4.19)."""
+
+    alpha: float = 1.0
+
+    def profile(self, r2: Array) -> Array:
+        return decay(np.log1p(r2 * (0.5 / self.alpha)), self.alpha)
+
+    def slope(self, r2: Array, profile: Array) -> Array:
+        return -self.alpha * profile / (2 * self.alpha + r2)
+
+    def shape_derivatives(self, r2: Array, profile: Array) -> list[Array]:
+        u = r2 * (0.5 / self.alpha)
+        return [self.alpha * profile * (u / (1 + u) - np.log1p(u))]
