@@ -13,11 +13,6 @@ from gpcore.workbook.explorers.controls import Values
 from gpcore.workbook.explorers.explorer import Explorer
 from gpcore.workbook.explorers.frame import Frame
 
-SINGULAR = (
-    "Nothing can be drawn here: the covariance matrix is singular to working precision. "
-    "Raise the noise, or shorten the length scale."
-)
-
 
 def frame_at(explorer: Explorer, values: Values) -> Frame:
     frame = Frame()
@@ -25,7 +20,7 @@ def frame_at(explorer: Explorer, values: Values) -> Frame:
         explorer.draw(frame, **values)
     except SingularCovarianceError:
         frame = Frame()  # without the marks made before the error
-        frame.sentence = SINGULAR
+        frame.sentence = explorer.singular
     return frame
 
 
@@ -40,7 +35,12 @@ def compose(explorer: Explorer, figure: Figure, values: Values) -> Frame:
     marks.pop("", None)
     if marks:
         legend = figure.legend(
-            marks.values(), marks, loc="outside lower center", ncols=len(marks), columnspacing=1.4
+            marks.values(),
+            marks,
+            loc="outside lower center",
+            ncols=len(marks),
+            columnspacing=1.4,
+            borderaxespad=0,
         )
         for handle in legend.findobj():
             handle.set_visible(

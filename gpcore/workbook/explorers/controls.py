@@ -23,7 +23,15 @@ class Slider:
 
     def widget(self) -> ipywidgets.Widget:
         kind = ipywidgets.IntSlider if isinstance(self.step, int) else ipywidgets.FloatSlider
-        return kind(self.value, min=self.low, max=self.high, step=self.step, description=self.label)
+        decimals = max(0, -math.floor(math.log10(self.step)))
+        return kind(
+            self.value,
+            min=self.low,
+            max=self.high,
+            step=self.step,
+            description=self.label,
+            readout_format=f".{decimals}f",
+        )
 
 
 @dataclass(frozen=True)
@@ -34,6 +42,10 @@ class LogSlider:
     value: float
     low: float
     high: float
+
+    def __post_init__(self) -> None:
+        if not 0 < self.value < math.inf:
+            raise ValueError(f"The {self.label} must be a positive number, not {self.value}.")
 
     @property
     def ends(self) -> tuple[float, ...]:

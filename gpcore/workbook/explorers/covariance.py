@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from gpcore.workbook import plots
 from gpcore.workbook.explorers import Explorer, Frame, LogSlider, show, smooth_draws
+from gpcore.workbook.explorers.sheet1 import LABELS
 from gpcore.workbook.sheets import sheet1_model
 
 X = np.linspace(-5, 5, 121)
@@ -20,15 +21,15 @@ class Covariance(Explorer):
 
     def __init__(self) -> None:
         self.controls = {
-            "alpha": LogSlider("decay α", 0.4, 0.01, 10),
-            "v0": LogSlider("signal v₀", 2, 0.1, 4),
-            "v1": LogSlider("noise v₁", 0.1, 0.001, 1),
+            "alpha": LogSlider(LABELS["alpha"], 0.4, 0.01, 10),
+            "v0": LogSlider(LABELS["v0"], 2, 0.1, 4),
+            "v1": LogSlider(LABELS["v1"], 0.1, 0.001, 1),
         }
 
     def backdrop(self, figure: Figure) -> None:
-        self.matrix, self.prior = figure.subplots(1, 2, width_ratios=[1, 1.6])
+        self.matrix, self.prior = figure.subplots(1, 2, width_ratios=[1, 2.1])
         edge = X[-1] + np.diff(X[MEASURED])[0] / 2
-        self.matrix.set(title="$K$ for 31 inputs", xlabel="$x'$", ylabel="$x$", aspect="equal")
+        self.matrix.set(title="$K$ for 31 inputs", xlabel="$x'$", ylabel="$x$")
         self.matrix.set(xlim=(-edge, edge), ylim=(edge, -edge))
         figure.colorbar(ScalarMappable(Normalize(0, BRIGHTEST)), ax=self.matrix, label="covariance")
         self.prior.set(title="The same random numbers, reshaped", xlabel="$x$", ylabel="$t$")

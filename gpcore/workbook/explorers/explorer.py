@@ -15,6 +15,10 @@ class Explorer(ABC):
     buttons: Mapping[str, Values] = MappingProxyType({})  # where each sends the controls
     source = ""  # where the data come from, for the corner of the picture
     size = (8.6, 3.3)  # inches; with three rows of controls this fits a laptop's screen
+    singular = (
+        "Nothing can be drawn here: the covariance matrix is singular to working precision. "
+        "Raise the noise, or shorten the length scale."
+    )
 
     # draw(frame, **values) fills an empty Frame, given the value of each control by name.
     draw: Callable[..., None]

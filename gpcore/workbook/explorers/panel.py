@@ -1,4 +1,4 @@
-"""An explorer in a notebook: its widgets while a kernel runs them, and a still picture otherwise."""
+"""An explorer in a notebook: widgets while a kernel runs them, a still picture otherwise."""
 
 from base64 import b64encode
 from collections.abc import Mapping
@@ -93,7 +93,8 @@ class Panel:
 
     def _moved(self, name: str, change: Mapping[str, Any]) -> None:
         # The browser sends back the value that a slider was given, give or take its last digit.
-        echo = isinstance(change["new"], float) and isclose(change["old"], change["new"])
+        old, new = change["old"], change["new"]
+        echo = isinstance(new, float) and isclose(old, new, rel_tol=1e-12)
         if not (self._setting or echo):
             self.set(self.explorer.follow(name, self.values))
 
