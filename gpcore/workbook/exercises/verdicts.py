@@ -1,0 +1,117 @@
+"""What a check concludes, and how it reads as text and as HTML."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from html import escape
+
+from gpcore.workbook.exercises.definition import Exercise
+
+
+class Status(StrEnum):
+    """From the least to the most that a student can have done."""
+
+    BLANK = "not attempted"
+    LIBRARY = "calls gpcore"
+    WRONG = "wrong"
+    RIGHT = "right"
+
+
+COLOURS = {
+    Status.BLANK: "#888888",
+    Status.LIBRARY: "#E69F00",
+    Status.WRONG: "#D55E00",
+    Status.RIGHT: "#009E73",
+}
+
+
+class Verbatim(str):
+    """Numbers, or a student's own text: shown as it is, in a fixed-width font."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The judgement of one function."""
+
+    status: Status
+    paragraphs: Sequence[str] = ()
+    raised: bool = False
+    stopped: bool = False  # by the limit on time or memory
+
+
+@dataclass(frozen=True)
+class Verdict:
+    exercise: Exercise
+    findings: Sequence[Finding]  # one for each function
+
+    @property
+    def marks(self) -> float:
+        right = sum(finding.status is Status.RIGHT for finding in self.findings)
+        return self.exercise.marks * right / len(self.findings)
+
+    @property
+    def status(self) -> Status:
+        statuses = {finding.status for finding in self.findings}
+        worst_first = (Status.LIBRARY, Status.WRONG, Status.BLANK, Status.RIGHT)
+        return next(status for status in worst_first if status in statuses)
+
+    @property
+    def label(self) -> str:
+        return "partly done" if self.marks and self.status is Status.BLANK else self.status
+
+    @property
+    def heading(self) -> str:
+        exercise = self.exercise
+        return f"{exercise.id}: {self.label} ({self.marks:g} of {exercise.marks} marks)"
+
+    @property
+    def paragraphs(self) -> list[str]:
+        lines = []
+        for function, finding in zip(self.exercise.functions, self.findings, strict=True):
+            if len(self.findings) > 1 and self.status is not Status.RIGHT:
+                lines.append(f"`{function.name}`: {finding.status}.")
+            lines += finding.paragraphs
+        return lines
+
+    @property
+    def text(self) -> str:
+        return as_text(self.heading, self.paragraphs)
+
+    @property
+    def html(self) -> str:
+        return as_html(self.heading, self.paragraphs, COLOURS[self.status])
+
+
+def as_text(heading: str, paragraphs: Iterable[str]) -> str:
+    lines = (textwrap.indent(p, "    ") if isinstance(p, Verbatim) else p for p in paragraphs)
+    return "\n".join([heading, *lines])
+
+
+def as_html(heading: str, paragraphs: Iterable[str], colour: str) -> str:
+    """A box whose text keeps the page's colour, so that it suits the light and the dark theme."""
+    box = f"border-left:5px solid {colour};background:{colour}1f;padding:.6em 1em;margin:.3em 0"
+    body = "".join(map(_paragraph, paragraphs))
+    return f'<div style="{box}"><strong>{escape(heading)}</strong>{body}</div>'
+
+
+def _paragraph(text: str) -> str:
+    inherit = "background:none;color:inherit"
+    if isinstance(text, Verbatim):
+        return f'<pre style="margin:.5em 0 0 1em;overflow-x:auto;{inherit}">{escape(text)}</pre>'
+    marked = re.sub("`([^`]+)`", rf'<code style="{inherit}">\1</code>', escape(text))
+    return f'<p style="margin:.5em 0 0">{marked}</p>'
+
+
+def progress(verdicts: Sequence[Verdict]) -> tuple[str, Verbatim]:
+    """The total as a heading, and a line for each exercise."""
+    earned, available = sum(v.marks for v in verdicts), sum(v.exercise.marks for v in verdicts)
+    names = max(len(v.exercise.id) for v in verdicts)
+    titles = max(len(v.exercise.title) for v in verdicts)
+    rows = (
+        f"{v.exercise.id:{names}}  {v.exercise.title:{titles}}  "
+        f"{v.marks:2g} of {v.exercise.marks:2}  {v.label}"
+        for v in verdicts
+    )
+    return f"{earned:g} of {available} marks", Verbatim("\n".join(rows))
