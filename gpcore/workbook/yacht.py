@@ -18,6 +18,7 @@ COLUMNS = (
     "resistance",
 )
 HULLS, SPEEDS = 22, 14
+SPEED_LABEL, RESISTANCE_LABEL = "Froude number (speed)", "resistance per unit weight"
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +69,12 @@ class Yacht:
         """X_train, y_train, X_test, y_test, as sheet 2's `loadData` gives them: y is a column."""
         X, y = self.standardise(self.X), ((self.y - self.y.mean()) / self.y.std())[:, None]
         return X[~self.is_test], y[~self.is_test], X[self.is_test], y[self.is_test]
+
+
+def speed_groups(froude: Array) -> dict[str, NDArray[np.bool_]]:
+    """Which rows are at the five lowest speeds, the next five, and the four highest."""
+    group = np.digitize(froude, [0.24, 0.36])
+    return {name: group == i for i, name in enumerate(["slow", "medium", "fast"])}
 
 
 def simulated_yacht() -> Yacht:
