@@ -1,0 +1,150 @@
+"""Turn the chosen columns of a table into X and y, and account for everything that is left out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
+
+from gpcore.arrays import Array
+from gpcore.workbook.tables.reading import some
+
+FEWEST_ROWS = 6
+EPOCH = np.datetime64("1970-01-01")
+
+
+def as_numbers(column: pd.Series) -> Array:
+    """Dates become days since 1970, which means the same in every table. A gap becomes NaN."""
+    if is_datetime64_any_dtype(column):
+        return (column.to_numpy("datetime64[us]") - EPOCH) / np.timedelta64(1, "D")
+    values = column.to_numpy(float, na_value=np.nan)
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def as_dates(days: Array) -> Array:
+    return EPOCH + np.rint(days * 86_400_000).astype("timedelta64[ms]")
+
+
+def kind(column: pd.Series) -> str:
+    """One of "empty", "dates", "numbers" and "text"."""
+    if column.isna().all():
+        return "empty"
+    if is_datetime64_any_dtype(column):
+        return "dates"
+    return "numbers" if is_numeric_dtype(column) else "text"
+
+
+def obstacle(column: pd.Series) -> str | None:
+    """Why a model cannot use this column, if it cannot: "empty", "text" or "constant"."""
+    if kind(column) in ("empty", "text"):
+        return kind(column)
+    return "constant" if pd.Series(as_numbers(column)).nunique() < 2 else None
+
+
+def usable(table: pd.DataFrame) -> list[str]:
+    return [name for name in table if not obstacle(table[name])]
+
+
+def possible_targets(table: pd.DataFrame) -> list[str]:
+    targets = [name for name in usable(table) if kind(table[name]) == "numbers"]
+    if not targets or len(usable(table)) < 2:
+        raise ValueError(
+            "A model needs a column of numbers to predict, and another of numbers or dates. "
+            f"Neither may be constant.\n{describe(table)}"
+        )
+    return targets
+
+
+def describe(table: pd.DataFrame) -> str:
+    """What was read: a line for each column, then the reader's notes."""
+    width = max(len(str(name)) for name in table)
+    lines = [f"{len(table):,} rows and {table.shape[1]} columns"]
+    for name, column in table.items():
+        if kind(column) in ("empty", "text"):
+            extent = f"{column.nunique():,} different values"
+        else:
+            style = "%Y-%m-%d" if kind(column) == "dates" else "g"
+            extent = f"{column.min():{style}} to {column.max():{style}}"
+        gaps = f", {count:,} missing" if (count := column.isna().sum()) else ""
+        lines.append(f"  {name:<{width}}  {kind(column):<7}  {extent}{gaps}")
+    return "\n".join([*lines, *table.attrs.get("notes", [])])
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """The complete rows of the chosen columns, in the table's order."""
+
+    X: Array
+    y: Array
+    target: str
+    inputs: list[str]
+    dates: list[str]  # the inputs that are dates
+    report: str  # what was used, and what was left out
+
+    def column(self, name: str) -> Array:
+        if name not in self.inputs:
+            raise ValueError(f"{name!r} is not one of the inputs, which are {self.inputs}.")
+        return self.X[:, self.inputs.index(name)]
+
+    def inputs_of(self, rows: pd.DataFrame) -> Array:
+        """X for other rows, converted as the training rows were. Gaps are NaN."""
+        _check_present(rows, self.inputs)
+        for name in self.inputs:
+            wanted = "dates" if name in self.dates else "numbers"
+            if kind(rows[name]) not in (wanted, "empty"):
+                raise ValueError(
+                    f"{name!r} holds {kind(rows[name])} in the new rows; the model needs {wanted}."
+                )
+        return np.column_stack([as_numbers(rows[name]) for name in self.inputs])
+
+
+def prepare(table: pd.DataFrame, target: str, inputs: Sequence[str] | None = None) -> Prepared:
+    """`inputs` defaults to every other column that a model can use."""
+    chosen = [name for name in usable(table) if name != target] if inputs is None else inputs
+    chosen = list(dict.fromkeys([chosen] if isinstance(chosen, str) else chosen))
+    check_columns(table, target, chosen)
+    if not chosen:
+        raise ValueError("Choose at least one input besides the target.")
+    values = pd.DataFrame({name: as_numbers(table[name]) for name in [*chosen, target]})
+    gaps = values.isna()
+    by_column = ", ".join(f"{name} ({count:,})" for name, count in gaps.sum().items() if count)
+    complete = values.dropna()
+    if len(complete) < FEWEST_ROWS:
+        cure = f" The gaps are in {by_column}: leave out the worst input." if by_column else ""
+        raise ValueError(f"Only {len(complete)} rows are complete; {FEWEST_ROWS} are needed.{cure}")
+    reasons = {name: obstacle(table[name]) or "not chosen" for name in table if name not in values}
+    reasons |= {n: "constant in the complete rows" for n in values if complete[n].nunique() < 2}
+    chosen = [name for name in chosen if name not in reasons]
+    if target in reasons or not chosen:
+        raise ValueError("In the complete rows, the target or else every input is constant.")
+
+    lines = [f"Target: {target}", f"Inputs: {', '.join(chosen)}"]
+    lines.append(f"Rows used: {len(complete):,} of {len(table):,}")
+    if by_column:
+        rows = (np.flatnonzero(gaps.any(axis=1)) + 1).tolist()
+        lines.append(f"Rows left out for gaps: {len(rows):,} (data rows {some(rows, 12)})")
+        lines.append(f"The gaps are in: {by_column}")
+    if reasons:
+        named = ", ".join(f"{name} ({reason})" for name, reason in reasons.items())
+        lines.append(f"Columns left out: {len(reasons)}: {named}")
+    dates = [name for name in chosen if kind(table[name]) == "dates"]
+    X, y = complete[chosen].to_numpy(), complete[target].to_numpy()
+    return Prepared(X, y, target, chosen, dates, "\n".join(lines))
+
+
+def check_columns(table: pd.DataFrame, target: str, inputs: Sequence[str]) -> None:
+    """Refuse columns that are absent, or that a model cannot use."""
+    _check_present(table, [target, *inputs])
+    for name in [target, *inputs]:
+        if reason := obstacle(table[name]):
+            raise ValueError(f"{name!r} is {reason}, so a model cannot use it.")
+    if kind(table[target]) == "dates":
+        raise ValueError(f"{target!r} holds dates. A date can be an input, but not the target.")
+    if target in inputs:
+        raise ValueError(f"{target!r} is the target, so it cannot be an input too.")
+
+
+def _check_present(table: pd.DataFrame, names: Sequence[str]) -> None:
+    if absent := [name for name in names if name not in table]:
+        raise ValueError(f"The table has no column {absent[0]!r}. It has {list(table)}.")

@@ -1,0 +1,88 @@
+"""Predictions for new rows, beside the rows themselves, and a safe way to save them."""
+
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from gpcore.prior import Posterior
+from gpcore.workbook.own_data.columns import Prepared, kind
+
+Z95 = float(ndtri(0.975))
+
+
+def predict_rows(posterior: Posterior, data: Prepared, rows: pd.DataFrame) -> pd.DataFrame:
+    """`rows` as they are, and four more columns: the prediction, its 95% band, and any caution.
+
+    The band is for a new measurement. A row with a gap among its inputs gets no prediction.
+    """
+    X = data.inputs_of(rows)
+    gaps, outside = np.isnan(X), (data.X.min(axis=0) > X) | (data.X.max(axis=0) < X)
+    complete = ~gaps.any(axis=1)
+    mean, std = np.full((2, len(rows)), np.nan)
+    if complete.any():
+        prediction = posterior.predict_y(X[complete])
+        mean[complete], std[complete] = prediction.mean, prediction.std
+
+    names, cautions = np.array(data.inputs), np.full(len(rows), "", dtype=object)
+    for flags, words in [(outside, "outside the training range of"), (gaps, "no value for")]:
+        for row in np.flatnonzero(flags.any(axis=1)):
+            cautions[row] = f"{words} {', '.join(names[flags[row]])}"
+
+    added = {
+        f"predicted {data.target}": mean,
+        "95% low": mean - Z95 * std,
+        "95% high": mean + Z95 * std,
+        "caution": cautions,
+    }
+    result = rows.copy()
+    for name, values in added.items():
+        while name in result:  # an earlier file of predictions keeps its own columns
+            name += " (new)"
+        result[name] = values
+    return result
+
+
+def preview(predictions: pd.DataFrame, most: int = 10) -> str:
+    """The first few predictions, to the precision that their bands justify."""
+    if predictions.empty:
+        return "There are no rows to predict. Upload some, or set NEW_PATH."
+    lines = []
+    for number, (mean, low, high, caution) in enumerate(predictions.iloc[:most, -4:].values, 1):
+        if np.isnan(mean):
+            value = "no prediction"
+        else:
+            places = int(np.clip(1 - np.floor(np.log10(high - low or 1)), 0, 8))
+            value = f"{mean:z.{places}f}  ({low:z.{places}f} to {high:z.{places}f})"
+        lines.append(f"{number:>3}  {value:<26}  {caution}".rstrip())
+    flagged = (predictions.iloc[:, -1] != "").sum()
+    return "\n".join([*lines, f"Rows: {len(predictions):,}, of which {flagged:,} have a caution."])
+
+
+def save_csv(table: pd.DataFrame, path: str | Path) -> Path:
+    """Write to `path`, or to NAME-2.csv, NAME-3.csv, … if it is taken. Returns the path used."""
+    wanted = Path(path).expanduser()
+    if wanted.suffix.lower() != ".csv":
+        raise ValueError(f"The file will be a CSV, so end its name in .csv, not {wanted.name!r}.")
+    safe = table.copy()
+    for name in safe:
+        if kind(safe[name]) == "text":
+            safe[name] = safe[name].map(_inert, na_action="ignore")
+    text = safe.to_csv(index=False, header=[_inert(name) for name in safe])
+    for number in count(1):
+        free = wanted if number == 1 else wanted.with_stem(f"{wanted.stem}-{number}")
+        try:
+            with free.open("x", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark
+                file.write(text)
+        except FileExistsError:
+            continue
+        break
+    return free
+
+
+def _inert(cell: object) -> str:
+    """A spreadsheet would run text that starts like a formula; an apostrophe keeps it text."""
+    text = str(cell)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
