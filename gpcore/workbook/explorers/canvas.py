@@ -40,12 +40,10 @@ def compose(explorer: Explorer, figure: Figure, values: Values) -> Frame:
             loc="outside lower center",
             ncols=len(marks),
             columnspacing=1.4,
-            borderaxespad=0,
+            borderaxespad=0.2,
         )
-        for handle in legend.findobj():
-            handle.set_visible(
-                handle is not legend.get_title() and handle is not legend.legendPatch
-            )
+        for handle in filter(None, legend.legend_handles):
+            handle.set_visible(True)
     return frame
 
 

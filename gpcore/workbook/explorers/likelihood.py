@@ -31,7 +31,7 @@ class Likelihood(Explorer):
 
         # Data in other units peak far outside the grid, so climb from their own scale too.
         power = float(np.mean(data.t**2)) or 1.0
-        starts = [winner, (100 / np.ptp(self.x) ** 2, power, power / 30)]
+        starts = np.array([winner, [100 / np.ptp(self.x) ** 2, power, power / 30]])
         climbs = [gpcore.optimize(sheet1_model(*start), data.x, data.t) for start in starts]
         self.best = max((climb.posterior for climb in climbs), key=lambda end: end.evidence)
         optimum = np.array(sheet1_parameters(self.best.prior.theta))
@@ -82,15 +82,15 @@ class Likelihood(Explorer):
         self.fit.set(xlim=self.x[[0, -1]], ylim=padded(self.data.t, 0.3))
         reach = 2 * max(abs(self.best.evidence), len(self.data.t))
         self.bars.set(title="What makes up $L$", xlim=(-0.6, 2.6), ylim=(-1.25 * reach, reach))
-        self.bars.set_xticks(range(3), ["data fit", "complexity", "$L$"], fontsize=8.5)
+        self.bars.set_xticks(range(3), ["data\nfit", "complexity", "$L$"])
         self.bars.axhline(0, color=plots.GREY, linewidth=0.8)
 
     def draw(self, frame: Frame, alpha: float, v0: float, v1: float) -> None:
         posterior = sheet1_model(alpha, v0, v1).condition(self.data.x, self.data.t)
         frame.image(self.map, "map", self._map_at(v0), self.floor, self.best.evidence)
         ring = {"markersize": 8, "markerfacecolor": "white", "markeredgewidth": 1.5}
-        where = np.log10([alpha, v1])
-        frame.points(self.map, "marker", *where, clip_on=False, label="your choice", **ring)
+        across, up = np.log10([alpha, v1])
+        frame.points(self.map, "marker", across, up, clip_on=False, label="your choice", **ring)
 
         prediction = posterior.predict_y(self.x)
         frame.band(self.fit, "band", self.x, prediction, noisy=True, label="new targets, ± 2 sd")

@@ -4,6 +4,7 @@ from base64 import b64encode
 from collections.abc import Mapping
 from functools import partial
 from math import isclose
+from pathlib import Path
 from typing import Any
 
 import ipywidgets
@@ -15,18 +16,7 @@ from gpcore.workbook.explorers.controls import Values
 from gpcore.workbook.explorers.explorer import Explorer
 from gpcore.workbook.explorers.frame import Frame
 
-LOOK = """<style>
-.gpcore-explorer { max-width: 870px; --jp-widgets-inline-label-width: 104px; }
-.gpcore-controls { display: grid; grid-template-columns: repeat(auto-fill, minmax(270px, 1fr)); }
-.gpcore-controls > .jupyter-widgets { width: auto; }
-.gpcore-controls .widget-readout { min-width: 56px; }
-.gpcore-buttons { grid-column-end: -1; justify-content: flex-end; margin: 0; }
-.gpcore-buttons > .jupyter-button { width: auto; }
-.gpcore-explorer > img { align-self: flex-start; height: auto; }
-.gpcore-readout div div { line-height: 1.6; min-height: 1.6em; }
-.gpcore-readout span { display: inline-block; min-width: 9em; margin-right: 1.5em; }
-.gpcore-readout b { font-variant-numeric: tabular-nums; }
-</style>"""
+LOOK = f"<style>{Path(__file__).with_name('panel.css').read_text(encoding='utf-8')}</style>"
 
 # A saved widget has no fallback: reopened, JupyterLab shows an error in its place. So a cell gets
 # three outputs (still, caption, widget), and the caption's style shows the first two or the last.

@@ -90,8 +90,8 @@ class Posterior(Explorer):
             frame.draws(axes, self.x, smooth_draws(f), "draws")
         frame.line(axes, "mean", self.x, f.mean, label="mean")
         hollow = {"color": plots.GREY, "markerfacecolor": "none", "markeredgewidth": 0.7}
-        to_come = self.inputs[seen:], self.targets[seen:]
-        frame.points(axes, "to come", *to_come, label="to come", **hollow)
+        later_x, later_t = self.inputs[seen:], self.targets[seen:]
+        frame.points(axes, "to come", later_x, later_t, label="to come", **hollow)
         frame.points(axes, "seen", x[:seen], t[:seen], markersize=4.5, label="seen")
         diamond = {"marker": "D", "markersize": 7, "markerfacecolor": plots.ORANGE}
         frame.points(axes, "extra", extra_x, extra_t, visible=extra, label="extra", **diamond)
