@@ -71,6 +71,11 @@ def as_data(X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
     return inputs, as_vector(y, "y", len(inputs))
 
 
+def check_count(count: int, name: str, least: int = 1) -> None:
+    if isinstance(count, bool) or not isinstance(count, int | np.integer) or count < least:
+        raise ValueError(f"{name} must be a whole number, {least} or more, not {count!r}.")
+
+
 def check_dense_size(
     rows: int,
     what: str = "An exact GP",

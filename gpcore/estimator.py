@@ -19,7 +19,7 @@ class GPRegressor(RegressorMixin, BaseEstimator):
         self,
         kernel: Kernel | None = None,
         inducing: int | None = None,
-        restarts: int = 5,
+        restarts: int = 6,
         random_state: Seed = 0,
     ) -> None:
         self.kernel = kernel

@@ -6,7 +6,7 @@ from itertools import cycle
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gpcore.arrays import Array, Seed, as_data, check_dense_size
+from gpcore.arrays import Array, Seed, as_data, check_count, check_dense_size
 from gpcore.exact import GP
 from gpcore.kernels import Kernel, Matern32, Matern52, SquaredExponential
 from gpcore.linalg import EPS
@@ -42,8 +42,7 @@ def fit(
         check_dense_size(len(y))
     else:
         check_inducing_count(inducing)
-    if restarts < 0:
-        raise ValueError(f"restarts must be 0 or more, not {restarts}.")
+    check_count(restarts, "restarts", least=0)
     ones = np.ones(X.shape[1])
     forms = [form(1.0, ones) for form in DEFAULT_FORMS] if kernel is None else [kernel]
     mean = GP(forms[0], mean=y.mean() if mean is None else mean).mean  # checks them both

@@ -62,6 +62,17 @@ def cholesky(K: Array) -> Array:
     return L
 
 
+def square_root(K: Array) -> Array:
+    """R with R Rᵀ = K, where K may be singular. No jitter is added."""
+    root: Array
+    root, info = lapack.dpotrf(K, lower=True)
+    if info == 0:
+        return root
+    # Pivoting takes the largest remaining variance first, and stops when only rounding is left.
+    root, order, rank, _ = lapack.dpstrf(K, lower=True)
+    return np.tril(root[:, : max(rank, 1)])[np.argsort(order)]
+
+
 def solve(L: Array, b: Array, transpose: bool = False) -> Array:
     """L⁻¹b, or L⁻ᵀb, for a vector b."""
     x: Array = blas.dtrsv(L, b, lower=True, trans=transpose)
@@ -95,6 +106,12 @@ def product(A: Array, B: Array) -> Array:
         b, flip_b = (B, True) if B.flags.f_contiguous else (B.T, False)
         result = blas.dgemm(1.0, b, a, trans_a=flip_b, trans_b=flip_a).T
     return result
+
+
+def add_gram(K: Array, weight: float, V: Array) -> Array:
+    """Overwrite K with K + weight · VᵀV."""
+    a, flip = (V, True) if V.flags.f_contiguous else (V.T, False)
+    return blas.dsyrk(weight, a, 1.0, K, trans=flip, lower=True, overwrite_c=True)
 
 
 def column_squares(V: Array) -> Array:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from gpcore.arrays import Array, as_floats, as_inputs, read_only
 from gpcore.gaussian import Gaussian, Marginals
 from gpcore.kernels import Kernel
-from gpcore.linalg import column_squares, product, slices
+from gpcore.linalg import add_gram, column_squares, slices
 from gpcore.parameters import as_scale, as_theta
 
 CHUNK = 2500  # points at a time, so that memory does not grow with their number
@@ -53,10 +53,10 @@ class Predictor(ABC):
         return Gaussian(read_only(mean), read_only(variance), partial(self._covariance, X))
 
     def _covariance(self, X: Array) -> Array:
-        covariance = self._model()[0].kernel.matrix(X, X)
+        triangle = self._model()[0].kernel.triangle(X)
         for sign, V in self._update(X)[1]:
-            covariance += sign * product(V.T, V)
-        return covariance
+            triangle = add_gram(triangle, sign, V)
+        return triangle
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from scipy.linalg import blas
 
 from gpcore import linalg
-from gpcore.arrays import Array, Seed, as_data, as_inputs, check_dense_size
+from gpcore.arrays import Array, Seed, as_data, as_inputs, check_count, check_dense_size
 from gpcore.gaussian import LOG_2PI, Marginals
 from gpcore.kernels import Kernel
 from gpcore.linalg import product
@@ -53,7 +53,7 @@ class SparseGP(Prior):
         B, projected = np.zeros_like(L), np.zeros(len(Z))
         for rows in linalg.slices(len(y), CHUNK):
             V = linalg.whiten(L, self.kernel.matrix(Z, X[rows]))
-            B = blas.dsyrk(1 / noise, V.T, 1.0, B, trans=True, lower=True, overwrite_c=True)
+            B = linalg.add_gram(B, 1 / noise, V.T)
             projected += product(V, residual[rows])
         lost = self.kernel.diagonal(X)[0].sum() / noise - B.trace()  # trace(Kxx − Q)/σ²
         linalg.diagonal(B)[:] += 1
@@ -122,8 +122,7 @@ class SparsePosterior(Posterior):
 
 
 def check_inducing_count(count: int) -> None:
-    if isinstance(count, bool) or not isinstance(count, int | np.integer) or count < 1:
-        raise ValueError(f"The number of inducing points must be a whole number ≥ 1, not {count}.")
+    check_count(count, "The number of inducing points")
     check_dense_size(count, "Conditioning", "Use fewer inducing points.")
 
 
