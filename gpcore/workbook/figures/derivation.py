@@ -52,7 +52,7 @@ def slice_of_cloud(pairs: Array, kept: Array, observed: float) -> None:
 def slices_make_a_band(x: Array, t: Array, grid: Array, prediction: Marginals) -> None:
     """The conditional density of t* at three inputs, then its mean and spread at all of them."""
     figure, (left, right) = plt.subplots(1, 2, figsize=(9, 3.7), sharex=True, sharey=True)
-    for i in np.searchsorted(grid, [-0.5, 2.4, 5.0]):
+    for i in np.searchsorted(grid, [-1.05, 2.15, 5.0]):
         mean, std = prediction.mean[i], prediction.std[i]
         heights = np.linspace(mean - 3 * std, mean + 3 * std, 100)
         outline = grid[i] + _bell(heights, mean, std)
