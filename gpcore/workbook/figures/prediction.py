@@ -18,13 +18,13 @@ MEASUREMENT = "new measurement, ±2 sd"
 
 
 def show_joint(data: Sheet1, joint: Array) -> None:
-    """The joint matrix of training and new targets, beside the entries that Q4 reads."""
+    """The joint matrix of training and new targets, beside the entries that Question 4 reads."""
     n, size = len(data.x), len(joint)
     needed = np.eye(size, dtype=bool)
     needed[:n] = True
     matrices = {
         "What the sheet builds": joint,
-        "What Q4 needs (grey is unused)": np.where(needed, joint, np.nan),
+        "What is needed (grey is not)": np.where(needed, joint, np.nan),
     }
     figure, panels = plt.subplots(1, 2, figsize=(7.5, 3.8), sharey=True)
     for axes, (title, matrix) in zip(panels, matrices.items(), strict=True):
@@ -50,7 +50,7 @@ def show_joint(data: Sheet1, joint: Array) -> None:
 def show_targets(data: Sheet1, x: Array, means: Array, variances: Array) -> None:
     figure, axes = plt.subplots()
     _fit(axes, data.x, data.t, x, Marginals(means, variances), noisy=True)
-    axes.set_title("Q4: where a new measurement would fall")
+    axes.set_title("Where a new measurement would fall")
     _finish(figure, data.source)
 
 
