@@ -43,7 +43,7 @@ def transformed(X: Array, y: Array, X_test: Array, y_test: Array) -> Score:
     return Score(
         gpcore.mse(y_test, prediction.mean) ** 0.5,
         -prediction.mean_log_loss(y_test),
-        coverage(power.transform(y_test, model.power), prediction.transformed),
+        prediction.coverage(y_test),
         f"{type(model.posterior.prior.kernel).__name__} at power {model.power:g}",
     )
 

@@ -34,6 +34,12 @@ def test_power_zero_predicts_a_lognormal():
     assert prediction.mean == pytest.approx([lognormal.mean()])
     assert prediction.quantile(0.975) == pytest.approx([lognormal.ppf(0.975)])
     assert prediction.mean_log_loss([2.5]) == pytest.approx(-lognormal.logpdf(2.5))
+    assert [prediction.coverage([lognormal.ppf(p)]) for p in (0.02, 0.03, 0.97, 0.98)] == [
+        0,
+        1,
+        1,
+        0,
+    ]
 
 
 def test_the_mean_of_a_square_is_the_squared_mean_plus_the_variance():

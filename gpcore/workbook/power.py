@@ -12,6 +12,7 @@ from gpcore.arrays import Array, as_data, as_vector
 from gpcore.gaussian import Marginals
 from gpcore.kernels import Matern52
 from gpcore.prior import Posterior
+from gpcore.workbook.checking import coverage
 
 POWERS = tuple(step / 20 for step in range(21))  # from the logarithm to no transform at all
 
@@ -60,6 +61,10 @@ class PowerPrediction:
         nodes, weights = np.polynomial.hermite_e.hermegauss(40)
         z = self.transformed.mean + np.outer(nodes, self.transformed.std)
         return np.average(untransform(z, self.power), axis=0, weights=weights)
+
+    def coverage(self, y: ArrayLike) -> float:
+        """The fraction of y inside the central 95% band."""
+        return coverage(transform(y, self.power), self.transformed)
 
     def mean_log_loss(self, y: ArrayLike) -> float:
         z = self.transformed

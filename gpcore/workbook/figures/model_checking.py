@@ -53,7 +53,7 @@ def band_widths(y: Array, errors: Array, widths: Mapping[str, Array], source: st
     looks = [(plots.VERMILION, "x"), (plots.BLUE, "+")]
     for (name, width), (colour, marker) in zip(widths.items(), looks, strict=True):
         ax.loglog(y, width, marker, color=colour, label=f"half the 95% band, {name}")
-    ax.set(xlabel=f"measured {RESISTANCE_LABEL}", ylabel="resistance", ylim=(1e-3, 10))
+    ax.set(xlabel=f"measured {RESISTANCE_LABEL}", ylabel="error or half-width", ylim=(1e-3, 10))
     ax.set(title="The band now grows with the errors")
     plots.legend_below(fig, columns=3)
     plots.source(fig, source)

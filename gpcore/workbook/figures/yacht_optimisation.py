@@ -50,7 +50,8 @@ def valley(
     fig, (left, right) = plt.subplots(1, 2, figsize=(8.5, 3.9), width_ratios=(1.25, 1))
     levels = np.array([0, 3, 10, 17, 25, 50, 100, 200, 400])
     excess = (nlml - nlml.min()).T
-    colours = plt.get_cmap("cividis_r")(np.linspace(0, 0.8, len(levels)))
+    colours = plt.get_cmap("cividis_r")(np.linspace(0, 0.9, len(levels)))
+    colours[:, :3] = 0.45 + 0.55 * colours[:, :3]  # paler, so that the paths stand out
     shading = left.contourf(lengthscales, noises, excess, levels, colors=colours, extend="max")
     fig.colorbar(shading, label="NLML above the lowest", ticks=levels)
     floor = nlml.min(axis=1)
@@ -65,7 +66,7 @@ def valley(
     left.set(xscale="log", yscale="log", xlim=lengthscales[[0, -1]], ylim=noises[[0, -1]])
     left.set(xlabel=r"length scale $\ell$", ylabel=r"noise $\sigma_n$", title="Two searches")
     right.set(xscale="log", xlabel=r"length scale $\ell$", ylabel="lowest NLML")
-    right.set(title="The floor of the valley, and where they stop", xticks=[1, 2, 3, 4, 6])
+    right.set(title="The floor of the valley", xticks=[1, 2, 3, 4, 6])
     right.xaxis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
     plots.legend_below(fig)
     plots.source(fig, source)
