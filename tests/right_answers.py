@@ -199,7 +199,8 @@ def logMarginalLikelihood(X, y, params):
     """
 def logMarginalLikelihood(X, y, params):
     K = covMatrix(X, params)
-    return 0.5 * y[:, 0] @ np.linalg.inv(K) @ y + np.log(2 * np.pi * np.linalg.eigvalsh(K)).sum() / 2
+    size = np.log(2 * np.pi * np.linalg.eigvalsh(K)).sum()
+    return 0.5 * y[:, 0] @ np.linalg.inv(K) @ y + size / 2
 """,
 ]
 

@@ -12,6 +12,7 @@ from gpcore.workbook.exercises.judging import calls, judge_once
 from gpcore.workbook.exercises.running.calls import Namespace, Run, Watch, quietly, run
 from gpcore.workbook.exercises.running.lending import dependable, lent
 from gpcore.workbook.exercises.verdicts import (
+    BLUE,
     Finding,
     Status,
     Verbatim,
@@ -22,7 +23,6 @@ from gpcore.workbook.exercises.verdicts import (
 )
 
 SEED = 0  # a student sees the same example until it is mended; marking uses fresh seeds
-BLUE = "#0072B2"
 
 _checked_chapters: set[str] = set()
 

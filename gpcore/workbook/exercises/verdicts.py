@@ -19,6 +19,7 @@ class Status(StrEnum):
     RIGHT = "right"
 
 
+BLUE = "#0072B2"  # for a box that is not a verdict
 COLOURS = {
     Status.BLANK: "#888888",
     Status.LIBRARY: "#E69F00",

@@ -1,6 +1,7 @@
 """Question 2 and Task 2, the covariance matrix; Task 1, a draw."""
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from scipy.special import chdtri
@@ -20,7 +21,7 @@ from gpcore.workbook.exercises.inputs import log_params, points, sheet1_params
 from gpcore.workbook.exercises.slips import matrix_slips, sheet1_slips, sheet2_slips
 from gpcore.workbook.sheets import sheet1_model, sheet2_model
 
-DRAWS = 300
+DRAWS = 500
 FALSE_ALARM = 1e-10  # the chance that a right sampler fails one case
 
 
@@ -89,7 +90,7 @@ def plausible(yours: Array, right: Array, inputs: Inputs) -> bool:
     return bool(DRAWS * divergence < chdtri(n * (n + 3) / 2, FALSE_ALARM))
 
 
-def wrong_root(message: str, root: Callable[[Array], Array]) -> Mistake:
+def wrong_root(message: str, root: Callable[[Array], Any]) -> Mistake:
     return Mistake(message, lambda mean, cov: moments(mean, root(cov) @ root(cov).T))
 
 

@@ -187,7 +187,7 @@ EXERCISES = [
         25,
         [Function("predict_targets", q4_cases, q4_right, Q4_MISTAKES, ("means", "variances"))],
         hints=[
-            "Each new input has its own vector k. Put them side by side in an N × M matrix, and "
+            "Each new input has its own vector k. Put them side by side in an N × m matrix, and "
             "Question 1's two formulas serve all at once.",
             "`covariance_matrix(np.concatenate([x, x_new]), alpha, v0, v1)` holds everything: K is "
             "`[:N, :N]`, the vectors k are `[:N, N:]`, and each k* is on the rest of the diagonal.",

@@ -21,13 +21,15 @@ Namespace: TypeAlias = dict[str, Any]
 Call: TypeAlias = tuple[tuple[Any, ...], int]  # the arguments, and how many times to call
 
 SECONDS = 3  # of processor time for one call; a Python double loop needs a tenth of that
+WALL_SECONDS = 15  # for all the calls of one function, when marking
+MAX_REPLY = 8 * 2**20  # bytes, from all those calls
 MAX_NUMBERS = 50_000  # in one returned array
 MAX_TEXT = 600  # characters kept of an error or of debug prints
 WORKED = "<worked "  # begins the file name of a worked solution's code
 
 _HERE = Path(__file__).parent
 _LIBRARY = str(_HERE.parents[2] / "_")[:-1]  # gpcore's folder, with the separator
-_GO_BETWEENS = {str(_HERE / name) for name in ("calls.py", "classes.py", "lending.py")}
+_GO_BETWEENS = {str(_HERE / f"{name}.py") for name in ("calls", "classes", "lending", "worker")}
 
 
 class TooSlow(BaseException):

@@ -1,0 +1,1 @@
+"""Mark hand-ins with the notebooks' own checks. docs/instructors.md is the manual."""
