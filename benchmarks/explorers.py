@@ -9,6 +9,8 @@ from typing import Any
 
 import ipywidgets
 import matplotlib.pyplot as plt
+import nbclient
+import nbformat
 import numpy as np
 
 from benchmarks.report import publish, table
@@ -18,11 +20,13 @@ from gpcore.workbook.explorers import Explorer, LogSlider, Slider
 from gpcore.workbook.explorers.canvas import compose
 from gpcore.workbook.explorers.catalogue import catalogue
 from gpcore.workbook.explorers.panel import Panel
-from tools.execute import execute
 from tools.lab import Lab, jupyterlab, write_notebook
 
-SHARES = (0.15, 0.85, 0.3, 0.7, 0.45, 0.6)  # of the way along a slider
+SHARES = (0.15, 0.85, 0.3, 0.7, 0.2, 0.6)  # along a slider; far enough apart to move a coarse one
 DRAG = 60  # mouse events in a fast drag
+IMPORTS = """from gpcore.workbook.explorers import show
+from gpcore.workbook.explorers.catalogue import catalogue
+"""
 # Notes when the mouse moves, and when the browser is about to paint a newly loaded picture.
 STOPWATCH = """image => {
     window.times = {moves: [], frames: []};
@@ -65,7 +69,7 @@ def in_kernel(kind: type[Explorer]) -> list[float]:
             if value not in (ours[name].value, theirs[name].value):  # or nothing would be drawn
                 moves = [partial(setattr, side[name], "value", value) for side in (ours, theirs)]
                 times.append([seconds(move) for move in moves])
-    return list(1000 * np.median(times, axis=0))
+    return (1000 * np.median(times, axis=0)).tolist()
 
 
 def in_browser(lab: Lab, name: str, kind: type[Explorer]) -> list[float]:
@@ -92,20 +96,18 @@ def in_browser(lab: Lab, name: str, kind: type[Explorer]) -> list[float]:
     return [median(waits), len(times["frames"]), max(0, times["frames"][-1] - times["moves"][-1])]
 
 
+def time_in_a_new_kernel(name: str) -> list[float]:
+    cell = nbformat.v4.new_code_cell(
+        f"{IMPORTS}from benchmarks.explorers import in_kernel\nin_kernel(catalogue()['{name}'])"
+    )
+    done = nbclient.execute(nbformat.v4.new_notebook(cells=[cell]), kernel_name="python3")
+    return json.loads(done.cells[0].outputs[-1].data["text/plain"])
+
+
 def measure(folder: Path) -> list[list[str]]:
     kinds = catalogue()
-    imports = "from gpcore.workbook.explorers.catalogue import catalogue\n"
-    timed = "{name: in_kernel(kind) for name, kind in catalogue().items()}"
-    cells = [
-        f"{imports}import json, pathlib\nfrom benchmarks.explorers import in_kernel",
-        f"pathlib.Path('times.json').write_text(json.dumps({timed}))",
-    ]
-    write_notebook(folder / "kernel.ipynb", cells)
-    execute(folder / "kernel.ipynb")
-    kernel = json.loads((folder / "times.json").read_text(encoding="utf-8"))
-
-    imports += "from gpcore.workbook.explorers import show\n"
-    cells = [f"{imports}show(catalogue()['{name}'].example())" for name in kinds]
+    kernel = {name: time_in_a_new_kernel(name) for name in kinds}
+    cells = [f"{IMPORTS}show(catalogue()['{name}'].example())" for name in kinds]
     write_notebook(folder / "browser.ipynb", cells)
     rows = []
     with jupyterlab(folder) as lab:

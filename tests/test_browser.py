@@ -79,7 +79,7 @@ def test_a_student_moves_a_slider_and_is_told_what_is_wrong(lab):
 
     expect(lab.cell('check("q2")')).to_contain_text("not attempted", ignore_case=True)
     lab.run("def covariance_matrix(", retyped=NO_NOISE)
-    expect(lab.run('check("q2")')).to_contain_text("DIAGNOSIS")
+    expect(lab.run('check("q2")')).to_contain_text("noise is missing from the diagonal")
     lab.close()
 
 
@@ -87,9 +87,9 @@ def assert_only_the_still_shows(lab):
     cell = lab.cell("explore_covariance()")
     expect(cell.locator(".jp-RenderedImage img")).to_be_visible()
     expect(cell.get_by_text("A still picture.")).to_be_visible()
-    expect(cell.locator("[data-mime-type*='widget-view']")).to_be_attached()
-    expect(cell.locator("[data-mime-type*='widget-view']")).to_be_hidden()
-    return cell
+    widget = cell.locator(".jp-OutputArea-child").nth(2)
+    expect(widget).to_be_attached()
+    expect(widget).to_be_hidden()
 
 
 def test_without_its_kernel_an_explorer_is_a_still_picture(lab, folder):

@@ -2,9 +2,11 @@
 
 import gc
 import io
+import re
 import weakref
 from base64 import b64decode
 from itertools import product
+from pathlib import Path
 
 import ipywidgets
 import matplotlib
@@ -105,6 +107,11 @@ def test_a_bar_that_leaves_the_axes_ends_in_a_point(level):
         frame.bar(level.explorer.axes, "inside", 0, 1)
 
 
+@pytest.mark.parametrize(("step", "form"), [(1, ".0f"), (0.25, ".2f"), (0.3 - 0.2, ".1f")])
+def test_a_slider_shows_every_digit_of_its_step(step, form):
+    assert Slider("x", 0, 0, 1, step).widget().readout_format == form
+
+
 @pytest.fixture
 def outputs(monkeypatch):
     shown = []
@@ -135,6 +142,12 @@ def test_running_a_cell_again_leaks_nothing(outputs):
     assert open_widgets() == widgets
     assert plt.get_fignums() == figures
     assert matplotlib.rcParams.copy() == settings
+
+
+def test_the_example_in_the_docs_runs(outputs):
+    page = (Path(__file__).parents[1] / "docs/explorers.md").read_text(encoding="utf-8")
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
+    assert "image/png" in outputs[0]
 
 
 def test_smooth_draws_have_the_right_moments():

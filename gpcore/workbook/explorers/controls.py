@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import ipywidgets
+import numpy as np
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,8 @@ class Slider:
 
     def widget(self) -> ipywidgets.Widget:
         kind = ipywidgets.IntSlider if isinstance(self.step, int) else ipywidgets.FloatSlider
-        decimals = max(0, -math.floor(math.log10(self.step)))
+        step = np.format_float_positional(self.step, precision=6, fractional=False, trim="-")
+        decimals = len(step.partition(".")[2])
         return kind(
             self.value,
             min=self.low,
