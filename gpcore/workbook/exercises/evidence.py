@@ -37,6 +37,10 @@ def entry_table(trial: Trial) -> Verbatim:
     return Verbatim("\n".join(lines))
 
 
+def right_so_far(names: Sequence[str]) -> list[str]:
+    return [f"Right so far: {', '.join(f'`{name}`' for name in names)}."] if names else []
+
+
 def output_report(trial: Trial, name: str) -> list[str]:
     if name not in trial.yours:
         return [f"`{name}` has no value yet."]
@@ -68,8 +72,7 @@ def counter_example(function: Function, trial: Trial, outputs: Sequence[str]) ->
             fine = list(trial.right)[: list(trial.right).index(shown[0])]
             if not function.stepwise:
                 fine = [name for name in trial.right if name not in trial.wrong]
-            if fine:
-                lines.append(f"Right so far: {', '.join(f'`{name}`' for name in fine)}.")
+            lines += right_so_far(fine)
             lines += [line for name in shown for line in output_report(trial, name)]
     if outcome.printed.strip():
         lines += ["What your function printed begins:", Verbatim(outcome.printed.rstrip())]

@@ -9,7 +9,7 @@ import numpy as np
 
 from gpcore.arrays import Array
 from gpcore.workbook.exercises.definition import Exercise, Function, Inputs, Mistake, Symptom, Trial
-from gpcore.workbook.exercises.evidence import counter_example
+from gpcore.workbook.exercises.evidence import counter_example, right_so_far
 from gpcore.workbook.exercises.running.calls import Call, Outcome, Run
 from gpcore.workbook.exercises.verdicts import Finding, Status, Verbatim
 
@@ -110,7 +110,9 @@ def diagnose(function: Function, trials: Sequence[Trial], outputs: Sequence[str]
         if found:
             named.setdefault(found.message, []).append(output)
     symptoms = (s for s in function.mistakes if isinstance(s, Symptom) and s.seen(trials))
-    if symptom := next(symptoms, None):
+    gaps = any(not t.comparable(o) or np.isinf(t.yours[o]).any() for t in trials for o in outputs)
+    all_explained = sum(map(len, named.values())) == len(outputs) and not gaps
+    if not all_explained and (symptom := next(symptoms, None)):
         named.setdefault(symptom.message, [])
     several = len(function.outputs) > 1
     return [
@@ -154,6 +156,9 @@ def judge(function: Function, seed: int, run: Run) -> Finding:
         if not wrong:
             return Finding(Status.RIGHT, advise(function, run.outcomes[len(expected) :]))
         wrong = wrong[:1] if function.stepwise else wrong
+        if function.stepwise and all(t.yours and wrong[0] not in t.yours for t in trials):
+            done = function.outputs[: function.outputs.index(wrong[0])]
+            return Finding(Status.UNFINISHED, [*right_so_far(done), f"Next is `{wrong[0]}`."])
         failing = next(trial for trial in trials if set(trial.wrong) & set(wrong))
         paragraphs = [
             *diagnose(function, trials, wrong),

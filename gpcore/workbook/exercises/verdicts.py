@@ -14,6 +14,7 @@ class Status(StrEnum):
     """From the least to the most that a student can have done."""
 
     BLANK = "not attempted"
+    UNFINISHED = "unfinished"
     LIBRARY = "calls gpcore"
     WRONG = "wrong"
     RIGHT = "right"
@@ -22,6 +23,7 @@ class Status(StrEnum):
 BLUE = "#0072B2"  # for a box that is not a verdict
 COLOURS = {
     Status.BLANK: "#888888",
+    Status.UNFINISHED: "#888888",
     Status.LIBRARY: "#E69F00",
     Status.WRONG: "#D55E00",
     Status.RIGHT: "#009E73",
@@ -55,17 +57,15 @@ class Verdict:
     @property
     def status(self) -> Status:
         statuses = {finding.status for finding in self.findings}
-        worst_first = (Status.LIBRARY, Status.WRONG, Status.BLANK, Status.RIGHT)
-        return next(status for status in worst_first if status in statuses)
-
-    @property
-    def label(self) -> str:
-        return "partly done" if self.marks and self.status is Status.BLANK else self.status
+        if len(statuses) == 1:
+            return statuses.pop()
+        faults = (status for status in (Status.LIBRARY, Status.WRONG) if status in statuses)
+        return next(faults, Status.UNFINISHED)
 
     @property
     def heading(self) -> str:
         exercise = self.exercise
-        return f"{exercise.id}: {self.label} ({self.marks:g} of {exercise.marks} marks)"
+        return f"{exercise.id}: {self.status} ({self.marks:g} of {exercise.marks} marks)"
 
     @property
     def paragraphs(self) -> list[str]:
@@ -112,7 +112,7 @@ def progress(verdicts: Sequence[Verdict]) -> tuple[str, Verbatim]:
     titles = max(len(v.exercise.title) for v in verdicts)
     rows = (
         f"{v.exercise.id:{names}}  {v.exercise.title:{titles}}  "
-        f"{v.marks:2g} of {v.exercise.marks:2}  {v.label}"
+        f"{v.marks:2g} of {v.exercise.marks:2}  {v.status}"
         for v in verdicts
     )
     return f"{earned:g} of {available} marks", Verbatim("\n".join(rows))

@@ -11,6 +11,7 @@ import warnings
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any, TypeAlias
@@ -54,6 +55,13 @@ class Run:
     integers: list[int] = field(default_factory=list)  # the literals in the student's code
 
 
+@lru_cache(maxsize=256)
+def _spins(code: CodeType) -> bool:
+    """`while True: pass` can be one instruction that jumps to itself, and never starts a line."""
+    steps = dis.get_instructions(code)
+    return any(step.opname == "JUMP_BACKWARD" and step.argval == step.offset for step in steps)
+
+
 class Watch:
     """Follows a student's code: stops an endless loop, and notices calls into gpcore."""
 
@@ -63,7 +71,7 @@ class Watch:
         self.used_library = False
         self.code: set[CodeType] = set()
 
-    def call(self, function: Callable[..., Any], *arguments: Any, seconds: float = SECONDS) -> Any:
+    def call(self, seconds: float, function: Callable[..., Any], *arguments: Any) -> Any:
         self.lines, self.deadline = 0, time.thread_time() + seconds
         previous = sys.gettrace()
         sys.settrace(self._on_call)
@@ -79,6 +87,7 @@ class Watch:
         if frame.f_globals is not self.namespace:
             return None
         self.code.add(frame.f_code)
+        frame.f_trace_opcodes = _spins(frame.f_code)
         return self._on_line
 
     def _on_line(self, frame: FrameType, event: str, argument: Any) -> Any:
@@ -145,7 +154,7 @@ def run(function: Callable[..., Any], calls: Sequence[Call], watch: Watch, seed:
         with quietly() as printed:
             np.random.seed(seed % 2**32)
             try:
-                values = [plain(watch.call(function, *copy.deepcopy(arguments)))]
+                values = [plain(watch.call(SECONDS, function, *copy.deepcopy(arguments)))]
                 first_print = printed.getvalue()
                 values += [plain(function(*map(copy.copy, arguments))) for _ in range(repeats - 1)]
                 outcomes.append(Outcome(values if repeats > 1 else values[0], printed=first_print))

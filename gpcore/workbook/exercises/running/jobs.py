@@ -35,7 +35,7 @@ def load(statements: Sequence[tuple[int, str]], namespace: Namespace) -> list[st
         try:
             with quietly():
                 code = compile(source, file, "exec", __future__.annotations.compiler_flag)
-                Watch(namespace).call(exec, code, namespace, seconds=TOP_LEVEL_SECONDS)
+                Watch(namespace).call(TOP_LEVEL_SECONDS, exec, code, namespace)
         except KeyboardInterrupt:
             raise
         except BaseException as error:

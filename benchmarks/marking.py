@@ -1,0 +1,138 @@
+"""Time `gpcore mark` on a class of 100 mixed submissions, and each check cell."""
+
+import csv
+import json
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+import nbformat
+
+from benchmarks.report import publish, table
+from benchmarks.timing import machine, seconds
+from gpcore.workbook import paths
+from gpcore.workbook.copies import student_copy
+from gpcore.workbook.exercises.catalogue import catalogue, worked_cell
+from gpcore.workbook.start import SKELETON
+
+CLASSES = Path(__file__).parents[1] / "tests" / "hand_ins" / "release_0_1_gp_assignment.py"
+MARK = "import sys; from gpcore.workbook.cli import main; sys.exit(main())"
+# A fresh process, as a notebook's first check is: nothing is cached.
+CHECK = """
+import json, sys, time
+from gpcore.workbook.exercises import check
+exec("import numpy as np, scipy.linalg, scipy.optimize\\n" + sys.argv[2])
+start = time.perf_counter()
+check(sys.argv[1])
+print(json.dumps(time.perf_counter() - start))
+"""
+
+Writer = Callable[[Path], object]
+
+
+def script(source: Path, old: str = "", new: str = "") -> Writer:
+    text = source.read_text(encoding="utf-8")
+    assert old in text
+    return lambda stem: stem.with_suffix(".py").write_text(text.replace(old, new), "utf-8")
+
+
+def folder(solved: int) -> Writer:
+    """A whole working folder, with this many chapters solved."""
+    worked = sorted(paths.NOTEBOOKS.glob("*.ipynb"))
+    files = {path.name: path.read_bytes() for path in worked[:solved]}
+    files |= {path.name: nbformat.writes(student_copy(path)).encode() for path in worked[solved:]}
+    files[SKELETON.name] = SKELETON.read_bytes()
+
+    def write(stem: Path) -> None:
+        stem.mkdir()
+        for name, data in files.items():
+            (stem / name).write_bytes(data)
+
+    return write
+
+
+def notebook(name: str) -> Writer:
+    data = (paths.NOTEBOOKS / name).read_bytes()
+    return lambda stem: stem.with_suffix(".ipynb").write_bytes(data)
+
+
+def kinds() -> dict[str, tuple[int, Writer, int]]:
+    """For each kind of hand-in: how many, how to write one, and the total that it deserves."""
+    line = "return np.mean((ya - fbar) ** 2)"
+    everything = sum(exercise.marks for exercise in catalogue().values())
+    return {
+        "right file": (20, script(CLASSES), 100),
+        "file with a wrong covariance": (
+            15,
+            script(CLASSES, "(2 * self.length", "(self.length"),
+            80,
+        ),
+        "file with a syntax error": (5, script(CLASSES, line, "return ("), 95),
+        "file with an endless loop": (5, script(CLASSES, line, "while True: pass"), 95),
+        "file with a memory hog": (5, script(CLASSES, line, "np.ones(10**9)"), 95),
+        "file that exits": (5, script(CLASSES, line, "raise SystemExit"), 95),
+        "blank skeleton": (5, script(SKELETON), 0),
+        "one notebook": (10, notebook("05_yacht_optimisation.ipynb"), 45),
+        "folder with chapters 0 to 5 solved": (20, folder(6), 200),
+        "folder with every chapter solved": (10, folder(10), everything),
+    }
+
+
+def mark_class(root: Path) -> tuple[float, Counter[str]]:
+    hand_ins, out, deserved, counts = root / "hand-ins", root / "marks.csv", {}, Counter[str]()
+    hand_ins.mkdir()
+    for kind, (count, write, total) in kinds().items():
+        counts[kind] = count
+        for index in range(count):
+            write(hand_ins / f"{index} {kind}")
+            deserved[f"{index} {kind}"] = total
+    command = [sys.executable, "-c", MARK, "mark", str(hand_ins), "--out", str(out)]
+    elapsed = seconds(lambda: subprocess.run(command, check=True))
+    with out.open(encoding="utf-8", newline="") as file:
+        totals = {Path(row["submission"]).stem: int(row["total"]) for row in csv.DictReader(file)}
+    assert totals == deserved
+    return elapsed, counts
+
+
+def check_time(exercise_id: str, source: str) -> str:
+    command = [sys.executable, "-X", "utf8", "-c", CHECK, exercise_id, source]
+    printed = subprocess.run(command, capture_output=True, check=True).stdout
+    return f"{1000 * json.loads(printed.splitlines()[-1]):.0f}"
+
+
+def wrong_answer(exercise_id: str) -> str:
+    """Every output is off by an unknown factor, so that every known mistake is tried."""
+    spoil = """
+def spoil(value):
+    if isinstance(value, dict):
+        return {key: spoil(item) for key, item in value.items()}
+    return tuple(map(spoil, value)) if isinstance(value, tuple) else 1.7 * np.asarray(value)
+"""
+    names = [function.name for function in catalogue()[exercise_id].functions]
+    wrappers = [f"{name} = (lambda f: lambda *a: spoil(f(*a)))({name})" for name in names]
+    return "\n".join([worked_cell(exercise_id), spoil, *wrappers])
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as root:
+        elapsed, counts = mark_class(Path(root))
+    rows = [
+        [name, check_time(name, worked_cell(name)), check_time(name, wrong_answer(name))]
+        for name in catalogue()
+    ]
+    paragraphs = [
+        f"`gpcore mark` took **{elapsed:.0f} s** for {counts.total()} submissions, in the sandbox, "
+        "and gave each the total that it deserves.",
+        table(["Submission", "Number"], counts.items()),
+        "A check cell, the first time that it runs in a kernel:",
+        table(["Exercise", "Right answer (ms)", "Wrong answer (ms)"], rows),
+        f"`python -m benchmarks.marking`. {machine()}",
+    ]
+    publish("performance.md", "marking", "\n\n".join(paragraphs))
+
+
+if __name__ == "__main__":
+    main()
