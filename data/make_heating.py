@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-SEED, DAYS, UNREAD = 8, 287, 7
+SEED, DAYS, UNREAD = 7, 287, 7
 FIRST_DAY = datetime.date(2023, 1, 9)
 
 

@@ -90,6 +90,8 @@ def held_out(y: Array, gp: Marginals, line: Marginals, target: str, source: str)
     plots.data(right, gp.mean[rows], standardised_residuals(y, gp)[rows], "GP", held_out=True)
     right.set(title="An honest band holds 19 in 20")
     right.set(xlabel=f"predicted {name}", ylabel="standardised residual")
+    for axes in (left, right):
+        axes.locator_params(axis="x", nbins=4)  # room for long numbers
     plots.legend_below(fig)
     _finish(fig, source, len(y))
 
@@ -97,8 +99,9 @@ def held_out(y: Array, gp: Marginals, line: Marginals, target: str, source: str)
 def importance(inputs: Sequence[str], ratios: Array, source: str) -> None:
     order = np.argsort(-ratios)[:MOST_BARS][::-1]
     fig, axes = plt.subplots(figsize=(7.5, 1.3 + 0.28 * len(order)))
-    bars = axes.barh(range(len(order)), ratios[order] - 1, left=1, height=0.6, color=plots.BLUE)
-    axes.bar_label(bars, [f"×{ratio:,.1f}" for ratio in ratios[order]], padding=3, fontsize=9)
+    axes.barh(range(len(order)), ratios[order] - 1, left=1, height=0.6, color=plots.BLUE)
+    for height, ratio in enumerate(ratios[order]):
+        axes.text(max(ratio, 1), height, f" ×{ratio:,.1f}", va="center", fontsize=9)
     axes.set_yticks(range(len(order)), [_literal(inputs[index]) for index in order])
     axes.axvline(1, color=plots.GREY, linewidth=1)
     axes.set_xlim(min(0.9, 0.8 * ratios.min()), max(2, 1.12 * ratios.max()))

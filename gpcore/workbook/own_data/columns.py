@@ -108,10 +108,10 @@ def prepare(table: pd.DataFrame, target: str, inputs: Sequence[str] | None = Non
         raise ValueError("Choose at least one input besides the target.")
     values = pd.DataFrame({name: as_numbers(table[name]) for name in [*chosen, target]})
     gaps = values.isna()
-    by_column = ", ".join(f"{name} ({count:,})" for name, count in gaps.sum().items() if count)
+    by_column = ", ".join(f"{count:,} in {name}" for name, count in gaps.sum().items() if count)
     complete = values.dropna()
     if len(complete) < FEWEST_ROWS:
-        cure = f" The gaps are in {by_column}: leave out the worst input." if by_column else ""
+        cure = f" Gaps: {by_column}. Leave out the worst input." if by_column else ""
         raise ValueError(f"Only {len(complete)} rows are complete; {FEWEST_ROWS} are needed.{cure}")
     reasons = {name: obstacle(table[name]) or "not chosen" for name in table if name not in values}
     reasons |= {n: "constant in the complete rows" for n in values if complete[n].nunique() < 2}
@@ -124,10 +124,10 @@ def prepare(table: pd.DataFrame, target: str, inputs: Sequence[str] | None = Non
     if by_column:
         rows = (np.flatnonzero(gaps.any(axis=1)) + 1).tolist()
         lines.append(f"Rows left out for gaps: {len(rows):,} (data rows {some(rows, 12)})")
-        lines.append(f"The gaps are in: {by_column}")
+        lines.append(f"  gaps: {by_column}")
     if reasons:
-        named = ", ".join(f"{name} ({reason})" for name, reason in reasons.items())
-        lines.append(f"Columns left out: {len(reasons)}: {named}")
+        lines.append(f"Columns left out: {len(reasons)}")
+        lines += [f"  {name}: {reason}" for name, reason in reasons.items()]
     dates = [name for name in chosen if kind(table[name]) == "dates"]
     X, y = complete[chosen].to_numpy(), complete[target].to_numpy()
     return Prepared(X, y, target, chosen, dates, "\n".join(lines))

@@ -49,14 +49,14 @@ def preview(predictions: pd.DataFrame, most: int = 10) -> str:
     """The first few predictions, to the precision that their bands justify."""
     if predictions.empty:
         return "There are no rows to predict. Upload some, or set NEW_PATH."
-    lines = []
+    lines = [f"{'':3}{'prediction':>12}  {'95% band':^22}  caution"]
     for number, (mean, low, high, caution) in enumerate(predictions.iloc[:most, -4:].values, 1):
         if np.isnan(mean):
-            value = "no prediction"
+            value, band = "none", ""
         else:
             places = int(np.clip(1 - np.floor(np.log10(high - low or 1)), 0, 8))
-            value = f"{mean:z.{places}f}  ({low:z.{places}f} to {high:z.{places}f})"
-        lines.append(f"{number:>3}  {value:<26}  {caution}".rstrip())
+            value, band = f"{mean:z,.{places}f}", f"{low:z,.{places}f} to {high:z,.{places}f}"
+        lines.append(f"{number:>3}{value:>12}  {band:^22}  {caution}".rstrip())
     flagged = (predictions.iloc[:, -1] != "").sum()
     return "\n".join([*lines, f"Rows: {len(predictions):,}, of which {flagged:,} have a caution."])
 

@@ -27,6 +27,11 @@ def rmse(y: Array, prediction: Marginals) -> float:
     return mse(y, prediction.mean) ** 0.5
 
 
+def brief(value: float) -> str:
+    """Three significant figures, with 22,000 rather than 2.2e+04."""
+    return f"{float(f'{value:.3g}'):,.12g}"
+
+
 def beats(y: Array, model: Marginals, rival: Marginals) -> bool:
     """A worthwhile gain in RMSE, confirmed row by row by a paired t test of the absolute errors."""
     gains = np.abs(y - rival.mean) - np.abs(y - model.mean)
@@ -37,8 +42,8 @@ def beats(y: Array, model: Marginals, rival: Marginals) -> bool:
 def judge(y: Array, gp: Marginals, line: Marginals, mean: Marginals) -> Verdict:
     """Compare three predictions of the held-out targets y."""
     errors = (
-        f"On {len(y):,} held-out rows the typical error (RMSE) is {rmse(y, gp):.3g}, against "
-        f"{rmse(y, line):.3g} for a straight line and {rmse(y, mean):.3g} for the mean."
+        f"On {len(y):,} held-out rows the typical error (RMSE) is {brief(rmse(y, gp))}, against "
+        f"{brief(rmse(y, line))} for a straight line and {brief(rmse(y, mean))} for the mean."
     )
     if len(y) < FEWEST_HELD_OUT:
         advice = (
@@ -99,4 +104,19 @@ def cautions(data: Prepared, train: NDArray[np.int_], test: NDArray[np.int_]) ->
                 f"filling in, which is easier than forecasting. For a forecast, set "
                 f"HOLD_OUT_LATEST = {name!r}."
             )
+    if (
+        not found
+        and test.min() < train.max()
+        and train.min() < test.max()
+        and _neighbours_agree(data.y)
+    ):
+        found.append(
+            "Neighbouring rows have similar targets, as in a time series or in batches, and "
+            "held-out rows lie among the training rows. A new period or batch may be harder."
+        )
     return found
+
+
+def _neighbours_agree(y: Array) -> bool:
+    """In a shuffled file the mean squared step is twice the variance."""
+    return bool(len(y) >= 4 * FEWEST_HELD_OUT and np.mean(np.diff(y) ** 2) < y.var())

@@ -13,6 +13,8 @@ from gpcore.workbook.own_data.columns import check_columns, possible_targets, us
 from gpcore.workbook.tables import Upload
 
 EXAMPLE = paths.BUNDLED_DATA / "simulated_heating.csv"
+# Jupyter's server drops a larger message, and the kernel never hears of it.
+WAITING = "No file yet. One over 10 MB will not arrive: give its path instead."
 
 
 class Panel(ipywidgets.HBox):
@@ -31,7 +33,7 @@ class UploadBox(Panel):
         self.file: Upload | None = None
         self.button = ipywidgets.FileUpload(description=label, layout={"width": "14em"})
         self.forget = ipywidgets.Button(description="Forget it", disabled=True)
-        self.status = ipywidgets.Label("No file yet.")
+        self.status = ipywidgets.Label(WAITING)
         super().__init__([self.button, self.forget, self.status])
         self.button.observe(self._receive, "value")
         self.forget.on_click(lambda _: setattr(self.button, "value", ()))
@@ -39,7 +41,7 @@ class UploadBox(Panel):
     def _receive(self, change: dict[str, Any]) -> None:
         files = [Upload(file["name"], bytes(file["content"])) for file in change["new"]]
         self.file, self.forget.disabled = (files[-1], False) if files else (None, True)
-        self.status.value = "Received. Now run the cells below." if files else "No file yet."
+        self.status.value = "Received. Now run the cells below." if files else WAITING
 
 
 @cache

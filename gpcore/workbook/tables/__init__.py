@@ -72,7 +72,7 @@ def read_table(
         table = build_table(*find_table(rows, reading), reading)
     except TableError as error:
         raise TableError(f"{name}: {error}") from None
-    table.attrs["notes"] = reading.notes
+    table.attrs["notes"] = list(dict.fromkeys(reading.notes))
     return table
 
 

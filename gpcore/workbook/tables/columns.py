@@ -9,8 +9,9 @@ from typing import NoReturn
 import numpy as np
 import pandas as pd
 
-from gpcore.arrays import Array
+from gpcore.arrays import LARGEST, Array
 from gpcore.workbook.tables import dates, numbers
+from gpcore.workbook.tables.layout import SUMMARY
 from gpcore.workbook.tables.reading import Reading, Row, Stored, TableError, quoted, some
 
 CODE = re.compile(r"^(0\d{4,}|\d{16,})$", re.MULTILINE)  # as a number it would lose digits
@@ -50,14 +51,17 @@ def build_table(header: list[str], rows: list[Row], reading: Reading) -> pd.Data
     readings = {c.name: _as_numbers(c, reading) for c in columns if c.name not in reading.text}
     decided = [column for column in columns if len(readings.get(column.name, ())) == 1]
     marks = {mark for c in decided if Stored not in map(type, c.cells) for mark in readings[c.name]}
+    spelt = filter(None, map(numbers.parse, reading.missing))
+    codes = [next(iter(number.values.values())) for number in spelt]  # -999 stands for -999.0 too
     table = {}
     for column in columns:
         if options := readings.get(column.name):
-            table[column.name] = _settle_decimal(column, options, marks, reading)
+            values = _settle_decimal(column, options, marks, reading)
+            table[column.name] = np.where(np.isin(values, codes), np.nan, values)
         elif column.name in readings and (moments := _as_dates(column, reading)) is not None:
             table[column.name] = moments
         else:
-            table[column.name] = pd.Series([cell or None for cell in column.cells])
+            table[column.name] = _as_text(column, reading)
     frame = pd.DataFrame(table)
     if _ends_in_sums(frame):
         reading.left_out(rows[-1:], "the sums of the rows above")
@@ -86,7 +90,7 @@ def _as_numbers(column: Column, reading: Reading) -> dict[str, Array]:
     """The values under each decimal mark that suits every cell; empty if these are not numbers."""
     filled = [cell for cell in dict.fromkeys(column.cells) if not reading.is_gap(cell)]
     joined = "\n".join(filled)
-    if code := CODE.search(joined):
+    if (code := CODE.search(joined)) and code[0] in filled:
         reading.notes.append(f"{column.at(code[0])} looks like a code, so the column stays text.")
         return {}
     if options := _plain_numbers(column, filled, joined, reading):
@@ -209,16 +213,23 @@ def _settle_order(
     return best
 
 
+def _as_text(column: Column, reading: Reading) -> pd.Series:
+    """Only an empty cell is a gap here: NA may be Namibia."""
+    if label := next(filter(SUMMARY.fullmatch, dict.fromkeys(column.cells)), None):
+        reading.notes.append(f"{column.at(label)} may mark a subtotal, but its row is kept.")
+    return pd.Series([str(cell) or None for cell in column.cells])
+
+
 def _ends_in_sums(frame: pd.DataFrame) -> bool:
     """Whether the last row is a total, whatever it is called. A short series could be by chance."""
     values = frame.select_dtypes("number").to_numpy(float)
-    if len(values) < 7 or np.isinf(values).any():
+    if len(values) < 7 or (np.abs(values) > LARGEST).any():
         return False
-    last, above = values[-1], values[:-1]
-    telling = ~np.isnan(last) & ((np.nan_to_num(above) != 0).sum(axis=0) > 4)
-    sums = np.nansum(above, axis=0)
-    # Centred columns sum to zero, so each value is minus the sum of the rest, and may itself be 0.
-    return bool(last[telling].any() and np.allclose(last[telling], sums[telling], 1e-9, 0))
+    filled = ~np.isnan(values[-1])
+    last, above = values[-1, filled], np.nan_to_num(values[:-1, filled])
+    # Zeros, a few counts, and a series that doubles, all end in their own sum by accident.
+    telling = (last != 0) & ((above != 0).sum(axis=0) > 4) & ~np.isclose(last, 2 * above[-1])
+    return bool(telling.any() and np.allclose(last, above.sum(axis=0), rtol=1e-9, atol=0))
 
 
 def _with_integers(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:

@@ -26,7 +26,7 @@ WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 # A table has too few words to choose among all code pages: "°C" would turn into Chinese. Any other
 # is read as one of the last two, which garbles letters but no digit, and is noted.
 ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
-SAMPLE_LINES, SAMPLE_WIDTH = 60, 1000
+TOP_LINES, SAMPLE_LINES, SAMPLE_WIDTH = 15, 60, 1000
 
 # In space-aligned text: a quotation, a date with its time, or a word with its unit in brackets.
 ALIGNED_CELL = re.compile(
@@ -78,7 +78,8 @@ def text_rows(text: str, reading: Reading) -> list[Row]:
     lines = ["" if n in reading.skip_lines else line for n, line in enumerate(lines, 1)]
     filled = [line for line in lines if line.strip()]
     filled = [line for line in filled if not COMMENT.match(line)] or filled
-    sample = [line[:SAMPLE_WIDTH] for line in filled[:: len(filled) // SAMPLE_LINES + 1]]
+    spread = filled[:TOP_LINES] + filled[TOP_LINES :: len(filled) // SAMPLE_LINES + 1]
+    sample = [line[:SAMPLE_WIDTH] for line in spread]
     if reading.delimiter is None:
         reading.delimiter = _delimiter(sample, lines, reading)
     if reading.delimiter == " ":
@@ -110,7 +111,8 @@ def _commas_are_in_numbers(sample: list[str]) -> bool:
     """As in `1,5;2,25`. A comma that ends a word may belong to a title, and says nothing."""
     pieces = [piece for line in sample for piece in re.split(r"[;|\s]", line) if "," in piece]
     telling = [piece for piece in pieces if not (piece[-1] == "," and piece[:-1].isalpha())]
-    return 2 * len(telling) > len(pieces) and all(map(numbers.is_number, telling))
+    inside = (re.search(r"\d,\d", piece) and numbers.is_number(piece) for piece in telling)
+    return 2 * len(telling) > len(pieces) and all(inside)
 
 
 def _delimited_rows(lines: list[str], delimiter: str, reading: Reading) -> list[Row]:

@@ -77,13 +77,14 @@ class Shape:
             return False
         return (words > 0 or not self.numeric) and 2 * sum(map(bool, row.cells)) >= len(self.used)
 
-    def is_prose(self, row: Row) -> bool:
-        """Not a row of data, nor a damaged one."""
-        if self.fits(row):
-            return self.is_lone_text(row) and self.used[0] in self.numeric
-        filled = [cell for cell in row.cells if not self.reading.is_gap(cell)]
+    def is_remark(self, row: Row, set_apart: bool) -> bool:
+        """A title or a footnote, rather than a damaged row of data. A blank line sets it apart."""
         values, words = self.count(row)
-        return not any(map(is_value, filled)) or (words > 0 and words >= values)
+        if not self.fits(row):
+            return not any(map(is_value, row.cells)) or 0 < words >= values
+        if self.is_lone_text(row):
+            return set_apart or _is_caption(row) or self.used[0] in self.numeric
+        return words > 0 and (_is_caption(row) or (set_apart and words > values))
 
 
 def find_table(rows: list[Row], reading: Reading) -> tuple[list[str], list[Row]]:
@@ -109,7 +110,17 @@ def find_table(rows: list[Row], reading: Reading) -> tuple[list[str], list[Row]]
             f"{ragged[0]} has {len(ragged[0].cells)} cell(s) where the table has {shape.width}. "
             f"{cure}, or pass skip_lines=[{some([row.line for row in ragged], 20)}]."
         )
+    usual = max(shape.width, len(data[len(data) // 2].cells))
+    if longer := [row for row in data if len(row.cells) > usual]:
+        reading.notes.append(
+            f"Check that no cell was split: a spare separator ends {some(longer)}."
+        )
     return header.cells[: shape.width] if header else [""] * shape.width, data
+
+
+def _is_caption(row: Row) -> bool:
+    """Such as `Source: our own logs`."""
+    return ": " in f"{row.cells[0]} "
 
 
 def _is_rule(row: Row) -> bool:
@@ -166,9 +177,7 @@ def _find_header(rows: list[Row], shape: Shape) -> tuple[Row | None, int]:
         return _choose_header([rows[index] for index in named[-2:]], rows, shape), start
 
     def is_title(index: int) -> bool:
-        row, set_apart = rows[index], rows[index + 1].line > rows[index].line + 1
-        wordy = shape.count(row)[1] > 0 or shape.is_lone_text(row)
-        return shape.is_prose(row) or (wordy and (set_apart or ":" in row.cells[0]))
+        return shape.is_remark(rows[index], rows[index + 1].line > rows[index].line + 1)
 
     start = next((index for index in range(surest) if not is_title(index)), surest)
     if reading.header is None:
@@ -182,7 +191,7 @@ def _choose_header(candidates: list[Row], rows: list[Row], shape: Shape) -> Row:
     """Of two rows of words, the upper may be a title, or the lower may be units or a typo."""
     upper, lower = candidates[0], candidates[-1]
     between = [row for row in rows[:SAMPLE_ROWS] if upper.line < row.line <= lower.line]
-    if upper is lower or len(between) < lower.line - upper.line or ":" in upper.cells[0]:
+    if upper is lower or len(between) < lower.line - upper.line or _is_caption(upper):
         return lower
     units = sum(bool(UNIT.fullmatch(lower.cells[index])) for index in shape.numeric)
     if len(between) == 1 and 2 * units > len(shape.numeric):
@@ -230,10 +239,7 @@ def _without_footer(rows: list[Row], shape: Shape) -> list[Row]:
         label = next(cell for cell in row.cells if cell)
         if SUMMARY.fullmatch(label) and not any(label in other.cells for other in rows[:index]):
             return True
-        values, words = shape.count(row)
-        set_apart = row.line > rows[index - 1].line + 1 or ": " in f"{label} "
-        wordy = words > values or (words and label.endswith(":")) or shape.is_lone_text(row)
-        return shape.is_prose(row) or bool(set_apart and wordy)
+        return shape.is_remark(row, row.line > rows[index - 1].line + 1)
 
     end = len(rows)
     while end > 1 and shape.numeric and is_footer(end - 1):

@@ -35,7 +35,7 @@ def parse(cell: str) -> Number | None:
     if INFINITY.fullmatch(cell):
         return Number(dict.fromkeys(DIGITS, float(cell.replace("∞", "inf"))), "")
     match = SPELLING.fullmatch(cell)
-    if not match:
+    if not match or match["digits"].endswith(","):
         return None
     signs = list(filter(None, match.group("open", "sign", "late_sign", "trailing_sign")))
     if len(signs) > 1:

@@ -1,0 +1,218 @@
+"""Chapter 8's helpers, and the chapter itself on files that a reader might bring."""
+
+import runpy
+
+import matplotlib
+import matplotlib.pyplot as plt
+import nbformat
+import numpy as np
+import pandas as pd
+import pytest
+
+import gpcore
+from gpcore.gaussian import Marginals
+from gpcore.workbook import paths
+from gpcore.workbook.own_data.columns import prepare
+from gpcore.workbook.own_data.predictions import predict_rows, save_csv
+from gpcore.workbook.own_data.verdict import cautions, judge
+from gpcore.workbook.own_data.widgets import EXAMPLE, UploadBox, choose_columns, upload_box
+from gpcore.workbook.tables import read_table
+
+NAN = float("nan")
+
+
+@pytest.fixture
+def table():
+    return pd.DataFrame(
+        {
+            "day": pd.date_range("1970-01-02", periods=10),
+            "x": [3, 1, NAN, 4, 1, 5, 9, 2, 6, np.inf],
+            "site": list("ababababab"),
+            "area": 850,
+            "y": [2.0, 7, 1, 8, 2, 8, 1, 8, 3, 5],
+        }
+    )
+
+
+def test_everything_left_out_is_counted_and_named(table):
+    data = prepare(table, "y")
+    assert data.inputs == ["day", "x"]
+    assert data.X[:3].tolist() == [[1, 3], [2, 1], [4, 4]]
+    assert data.y.tolist() == [2, 7, 8, 2, 8, 1, 8, 3]
+    for words in ["8 of 10", "2 (data rows 3, 10)", "2 in x", "site: text", "area: constant"]:
+        assert words in data.report
+    assert "x: not chosen" in prepare(table, "y", ["day"]).report
+
+
+@pytest.mark.parametrize(
+    ("target", "inputs", "message"),
+    [
+        ("z", None, "no column 'z'"),
+        ("site", None, "'site' is text"),
+        ("day", None, "not the target"),
+        ("y", ["area"], "'area' is constant"),
+        ("y", ["x", "y"], "cannot be an input"),
+        ("y", [], "at least one input"),
+    ],
+)
+def test_a_bad_choice_is_explained(table, target, inputs, message):
+    with pytest.raises(ValueError, match=message):
+        prepare(table, target, inputs)
+
+
+def test_too_few_complete_rows_names_the_gaps(table):
+    with pytest.raises(ValueError, match=r"Only 5 rows.*1 in x"):
+        prepare(table.head(6), "y")
+
+
+def test_new_rows_keep_their_order_and_columns_and_get_cautions(table):
+    data = prepare(table, "y")
+    posterior = gpcore.GP(gpcore.kernels.Matern52(3, 2), 0.5).condition(data.X, data.y)
+    days = pd.to_datetime(["1970-02-01", "1970-01-03", "1970-01-05"]).as_unit("s")
+    rows = pd.DataFrame({"x": [2, NAN, 4], "caution": list("cab"), "day": days}, index=[7, 7, 1])
+    result = predict_rows(posterior, data, rows)
+    pd.testing.assert_frame_equal(result[list(rows)], rows)
+    right = posterior.predict_y([[31, 2], [4, 4]])
+    np.testing.assert_allclose(result["predicted y"], np.insert(right.mean, 1, NAN))
+    np.testing.assert_allclose(result["95% high"].dropna(), right.mean + 1.959964 * right.std)
+    assert list(result.iloc[:, -1]) == ["outside the training range of day", "no value for x", ""]
+    with pytest.raises(ValueError, match="'day' holds numbers"):
+        predict_rows(posterior, data, rows.assign(day=45000))
+    with pytest.raises(ValueError, match="no column 'x'"):
+        predict_rows(posterior, data, rows.drop(columns="x"))
+
+
+def test_saving_overwrites_nothing_and_writes_no_formula(tmp_path):
+    (tmp_path / "out.csv").write_text("mine", encoding="utf-8")
+    rows = pd.DataFrame({"=a": ["=1+1", "@b", "é", None], "y": [-1.5, 2, 3, 4]})
+    saved = [save_csv(rows, tmp_path / "out.csv") for _ in range(2)]
+    assert [path.name for path in saved] == ["out-2.csv", "out-3.csv"]
+    assert (tmp_path / "out.csv").read_text(encoding="utf-8") == "mine"
+    lines = saved[0].read_text(encoding="utf-8-sig").splitlines()
+    assert lines == ["'=a,y", "'=1+1,-1.5", "'@b,2.0", "é,3.0", ",4.0"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "gp", "std", "line", "words"),
+    [
+        (200, 1, 1, 3, "Better than a straight line. The bands look about right."),
+        (200, 1, 0.5, 3, "The bands are too narrow."),
+        (200, 1, 1.6, 3, "The bands are too wide."),
+        (20, 1, 4, 3, "The bands are too wide."),
+        (200, 1, 1, 1.02, "No better than a straight line."),
+        (200, 2, 2, 1, "the GP is worse. Use the line."),
+        (200, 12, 12, 1, "No better than a straight line."),
+        (200, 10, 10, 10, "No better than the mean."),
+        (9, 1, 1, 3, "Too few rows to tell."),
+    ],
+)
+def test_the_verdict_follows_from_the_errors(rows, gp, std, line, words):
+    errors, ones = np.random.default_rng(0).normal(size=rows), np.ones(rows)
+    models = [Marginals(size * errors, std**2 * ones) for size in (gp, line, 10)]
+    verdict = judge(0 * ones, *models)
+    assert words in f"{verdict.headline} {verdict.reasons}"
+
+
+def test_one_lucky_row_does_not_beat_the_line():
+    errors = np.random.default_rng(0).normal(size=30)
+    models = [Marginals(e, np.ones(30)) for e in (errors, np.append(errors[1:], 9), 10 * errors)]
+    verdict = judge(np.zeros(30), *models)
+    assert verdict.headline.startswith("No better than a straight line.")
+    assert "could be luck" in verdict.reasons
+
+
+def test_cautions_about_time_and_repeats(table):
+    early, late = np.arange(6), np.arange(6, 8)
+    dated = prepare(table, "y")
+    assert "HOLD_OUT_LATEST = 'day'" in cautions(dated, late, early)[0]
+    assert cautions(dated, early, late) == []
+    assert "1 of the 2" in cautions(prepare(table, "y", ["x"]), early[:3], early[3:5])[0]
+
+
+def test_a_drifting_target_earns_a_caution_without_a_time_column():
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"x": rng.normal(size=80), "y": rng.normal(size=80).cumsum()})
+    train, test = np.split(rng.permutation(80), [60])
+    assert "Neighbouring rows" in cautions(prepare(rows, "y"), train, test)[0]
+    assert cautions(prepare(rows.sample(frac=1, random_state=0), "y"), train, test) == []
+
+
+def test_the_widgets_choose_and_remember(table):
+    choice = choose_columns(table)
+    assert (choice.target, choice.inputs) == ("y", ["day", "x"])
+    choice.target_list.value = "x"
+    assert choose_columns(table) is choice
+    assert (choice.target, choice.inputs) == ("x", ["day"])
+    assert choose_columns(table, "x").inputs == ["day", "y"]
+    assert upload_box("a") is upload_box("a")
+
+    box = UploadBox("Upload")
+    sent = {"name": "a.csv", "type": "", "size": 8, "last_modified": 0}
+    box.button.set_state({"value": [sent | {"content": memoryview(b"x,y\n1,2\n")}]})
+    assert read_table(box.file).to_numpy().tolist() == [[1, 2]]
+    box.forget.click()
+    assert box.file is None
+
+
+def test_the_example_is_what_its_generator_writes():
+    heating = runpy.run_path(str(paths.BUNDLED_DATA / "make_heating.py"))["heating"]
+    assert EXAMPLE.read_text(encoding="utf-8") == heating()
+
+
+@pytest.fixture
+def chapter(tmp_path, monkeypatch):
+    """chapter(rows, NAME=value) runs the notebook's code on these rows, and gives its variables."""
+    matplotlib.use("agg")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(plt, "show", lambda: (plt.gcf().draw_without_rendering(), plt.close()))
+    cells = nbformat.read(paths.NOTEBOOKS / "08_your_own_data.ipynb", as_version=4).cells
+
+    def run(rows=None, **settings):
+        code = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
+        if rows is not None:
+            pd.DataFrame(rows).to_csv("mine.csv", index=False)
+            settings["PATH"] = "mine.csv"
+        for name, value in settings.items():
+            assert f"{name} = None" in code
+            code = code.replace(f"\n{name} = None", f"\n{name} = {value!r}")
+        with plt.rc_context():
+            exec(code, variables := {})
+        return variables
+
+    return run
+
+
+def test_what_the_prose_says_of_the_example(chapter, tmp_path):
+    page = chapter()
+    ratios = dict(zip(page["data"].inputs, page["ratios"], strict=True))
+    assert page["verdict"].headline == "Better than a straight line. The bands look about right."
+    assert ratios["humidity (%)"] == pytest.approx(1, abs=0.05)
+    middle = np.median(page["X"], axis=0)
+    early, late = page["posterior"].predict_f([middle - [200, 0, 0, 0], middle]).mean
+    assert late > early + 3
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_linear_target_with_awkward_names_and_new_rows(chapter, tmp_path):
+    x, noise = np.random.default_rng(0).normal(size=(2, 80))
+    name = r"cost $\oops{$ <b>"
+    (tmp_path / "new.csv").write_text(f"who,{name}\n=me,1\nyou,100\n", encoding="utf-8")
+    rows = {name: x, "$_^$": 3 * x + 0.3 * noise}
+    page = chapter(rows, NEW_PATH="new.csv", SAVE_AS="new.csv")
+    assert page["verdict"].headline.startswith("No better than a straight line.")
+    saved = read_table(tmp_path / "new-2.csv")
+    assert list(saved["who"]) == ["'=me", "you"]
+    assert saved["predicted $_^$"][0] == pytest.approx(3, abs=0.2)
+    assert saved["caution"][1].startswith("outside")
+
+
+def test_pure_noise(chapter):
+    rows = dict(zip("aby", np.random.default_rng(0).normal(size=(3, 80)), strict=True))
+    assert chapter(rows)["verdict"].headline.startswith("No better than the mean.")
+
+
+def test_twelve_dated_rows_as_a_forecast(chapter):
+    rows = {"day": pd.date_range("2024-01-01", periods=12)[::-1], "y": np.sin(np.arange(12) / 2)}
+    page = chapter(rows, HOLD_OUT_LATEST="day")
+    assert page["verdict"].headline == "Too few rows to tell."
+    assert sorted(page["test"]) == [0, 1, 2]
