@@ -96,11 +96,12 @@ class SparsePosterior(Posterior):
         gradient = kernel.matrix_gradient(Z, Z, Wzz)
         gradient += kernel.diagonal(self.X)[1](np.full(len(self.y), -0.5 / noise))
 
-        transfer, misfit = product(L_inv.T, product(gain, L_inv)) / noise, 0.0
+        # Folding the second L⁻¹ into `transfer` would save a solve, and square its rounding error.
+        transfer, misfit = product(L_inv.T, gain) / noise, 0.0
         for rows in linalg.slices(len(self.y), CHUNK):
-            Kzx = kernel.matrix(Z, self.X[rows])
-            error = self.y[rows] - self.prior.mean - product(Kzx.T, beta)
-            Wzx = blas.dger(1 / noise, error, beta, a=product(transfer, Kzx).T, overwrite_a=True).T
+            V = linalg.whiten(self._L, kernel.matrix(Z, self.X[rows]))
+            error = self.y[rows] - self.prior.mean - product(V.T, self._weights)
+            Wzx = blas.dger(1 / noise, error, beta, a=product(transfer, V).T, overwrite_a=True).T
             gradient += kernel.matrix_gradient(Z, self.X[rows], Wzx)
             misfit += (error**2).sum() / noise
         return np.append(gradient, misfit + self._lost + gain.trace() - len(self.y))

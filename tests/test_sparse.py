@@ -47,6 +47,14 @@ def test_gradient_across_chunks_with_repeated_points(kernel):
     assert_allclose(prior.condition(X, y).gradient(), expected, rtol=1e-4, atol=0.01)
 
 
+def test_gradient_when_the_signal_dwarfs_the_noise():
+    X, y = oracle.wavy(4000, 2)
+    kernel = SquaredExponential(60.0, [1.5, 20.0])
+    prior = SparseGP(kernel, 0.2, inducing=choose_inducing(kernel, X, 200))
+    expected = oracle.numerical_gradient(prior, X, y, step=1e-3)
+    assert_allclose(prior.condition(X, y).gradient(), expected, atol=0.1)
+
+
 def test_leave_one_out_is_refitting_without_each_row():
     X, y = oracle.wavy(12, 2)
     prior = SparseGP(KERNEL, 0.2, inducing=X[:5] + 0.1)
