@@ -20,11 +20,11 @@ from gpcore.workbook.start import SKELETON
 
 CLASSES = Path(__file__).parents[1] / "tests" / "hand_ins" / "release_0_1_gp_assignment.py"
 MARK = "import sys; from gpcore.workbook.cli import main; sys.exit(main())"
-# A fresh process, as a notebook's first check is: nothing is cached.
+# A fresh process that has made the set-up cells' imports, as at a notebook's first check.
 CHECK = """
 import json, sys, time
 from gpcore.workbook.exercises import check
-exec("import numpy as np, scipy.linalg, scipy.optimize\\n" + sys.argv[2])
+exec("import numpy as np, scipy.linalg, scipy.optimize, scipy.stats\\n" + sys.argv[2])
 start = time.perf_counter()
 check(sys.argv[1])
 print(json.dumps(time.perf_counter() - start))

@@ -1,5 +1,8 @@
 """Right answers pass, and check, hint, use, given and summary behave in a notebook."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 from answers import namespace_of, planted, verdict_on
@@ -92,13 +95,13 @@ def test_each_of_task_7s_functions_has_half_the_marks():
     assert verdict.heading == "task7: unfinished (5 of 10 marks)"
 
 
-@pytest.mark.parametrize(
-    "value", ["'text'", "{'a': 1}", "[[1], [2, 3]]", "1j", "print", "[]", "()"]
-)
-@pytest.mark.parametrize("exercise_id", RIGHT)
-def test_nonsense_earns_nothing_and_raises_nothing(exercise_id, value):
-    source = "\n".join(f"{f.name} = lambda *_: {value}" for f in find(exercise_id).functions)
-    assert verdict_on(exercise_id, source).marks == 0
+@pytest.mark.parametrize("exercise", catalogue().values(), ids=catalogue())
+def test_nonsense_earns_nothing_and_raises_nothing(exercise):
+    values = ["'text'", "{'a': 1}", "[[1], [2, 3]]", "1j", "print", "[]", "(1, None)", "1e308"]
+    values += ["np.nan", "given[0] * np.inf", "given[0] * 1e308", "[np.nan] * 3", "[-999] * 3"]
+    for value in values:
+        source = "\n".join(f"{f.name} = lambda *given: {value}" for f in exercise.functions)
+        assert verdict_on(exercise.id, source).marks == 0
 
 
 def test_an_exception_shows_the_students_own_line():
@@ -200,3 +203,11 @@ def test_the_summary_totals_the_chapter(shown):
 def test_an_unknown_id_lists_the_known():
     with pytest.raises(ValueError, match="Try q1, q2"):
         notebook.check("task9")
+
+
+def test_the_manuals_new_exercise_works(monkeypatch):
+    manual = (Path(__file__).parents[1] / "docs" / "exercises.md").read_text(encoding="utf-8")
+    cell, definition = re.findall(r"```python\n(.*?)```", manual, flags=re.DOTALL)
+    monkeypatch.setitem(catalogue(), "rmse", *namespace_of(definition)["EXERCISES"])
+    assert verdict_on("rmse", cell).marks == 5
+    assert "not taken the root" in verdict_on("rmse", planted(cell, "np.sqrt", "")).text

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -58,7 +59,7 @@ def code_cells(path: Path) -> list[str]:
     if path.suffix.lower() == ".ipynb":
         try:
             found = [cell for cell in json.loads(text)["cells"] if cell.get("cell_type") == "code"]
-            cells = ["".join(cell.get("source", "")).replace("\r\n", "\n") for cell in found]
+            cells = [re.sub("\r\n?", "\n", "".join(cell.get("source", ""))) for cell in found]
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             raise ValueError("it is not a valid notebook") from error
     if sum(map(len, cells)) > MAX_CODE:
@@ -78,7 +79,7 @@ def read(path: Path) -> Submission:
             script = Script(name, code_cells(file))
         except OSError as error:
             submission.notes.append(f"{name} was not read: {error.strerror}.")
-        except ValueError as error:
+        except (ValueError, RecursionError) as error:
             submission.notes.append(f"{name} was not read: {error}.")
         else:
             submission.scripts.append(script)
