@@ -9,13 +9,15 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import minimize
 
 from gpcore.arrays import Array, as_data
+from gpcore.linalg import SingularCovarianceError
 from gpcore.parameters import select
 from gpcore.prior import Posterior, Prior
 
 # Told, at every step, what is under way and the evidence so far.
 Progress: TypeAlias = Callable[[str, float], None]
 
-FLAT = 1e-3  # a gradient below this, in nats per row, is a summit
+FLAT = 1e-3  # a gradient below this, in nats per row, is flat
+GAIN = 0.004  # nats; a peak that does not reward such a step is within a quarter of it
 
 
 @dataclass(frozen=True)
@@ -74,11 +76,21 @@ def optimize(
     posterior, gradient, path = climb(
         evaluate, prior.theta, free, scale=3 / len(y), method="BFGS", options={"gtol": 2e-5}
     )
-    return Result(posterior, is_flat(gradient[free], len(y)), path)
+    return Result(posterior, at_summit(posterior, gradient, free), path)
 
 
-def is_flat(gradient: Array, rows: int) -> bool:
-    return bool((np.abs(gradient) < FLAT * rows).all())
+def at_summit(posterior: Posterior, gradient: Array, free: NDArray[np.bool_]) -> bool:
+    """Flat in each free parameter, or so sharply peaked (a period) that a step gains nothing."""
+    prior, X, y = posterior.prior, posterior.X, posterior.y
+    for i in np.flatnonzero(free & (np.abs(gradient) > FLAT * len(y))):
+        theta = prior.theta
+        theta[i] += GAIN / gradient[i]  # if the slope held, this step would gain GAIN
+        try:
+            if prior.with_theta(theta).condition(X, y).evidence > posterior.evidence:
+                return False
+        except SingularCovarianceError:
+            return False
+    return True
 
 
 def climb(

@@ -9,7 +9,7 @@ from gpcore.arrays import Array
 from gpcore.exact import GP
 from gpcore.kernels import Kernel
 from gpcore.linalg import SingularCovarianceError
-from gpcore.optimizing import Progress, Result, climb, is_flat
+from gpcore.optimizing import Progress, Result, at_summit, climb
 from gpcore.prior import Posterior, Prior
 
 REACH = np.log(1e5)  # a parameter may stray this factor from its typical value
@@ -70,7 +70,8 @@ class Search:
             return posterior, gradient
 
         bounds = list(zip(low[free], high[free], strict=True))
-        options = {"maxcor": 30, "gtol": 1e-5, "ftol": 1e-10, "maxls": 10, "maxiter": 300}
+        # A sharp period makes early steps tiny, so slow progress must not count as arrival.
+        options = {"maxcor": 30, "gtol": 1e-5, "ftol": 1e-13, "maxls": 10, "maxiter": 300}
         try:
             posterior, gradient, path = climb(
                 evaluate,
@@ -88,7 +89,7 @@ class Search:
         touched = free & ((end.theta < low + 0.01) | (end.theta > high - 0.01))
         touched[-1] |= end.noise_std**2 < 2 * _noise_floor(end.kernel, X)[0]
         names = tuple(name for name, hit in zip(end.names, touched, strict=True) if hit)
-        return Result(posterior, is_flat(gradient[free & ~touched], len(y)), path, names)
+        return Result(posterior, at_summit(posterior, gradient, free & ~touched), path, names)
 
 
 def _noise_floor(kernel: Kernel, X: Array) -> tuple[float, Array]:

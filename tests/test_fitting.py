@@ -10,6 +10,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from gpcore import GP, SingularCovarianceError, fit, mse, optimize
 from gpcore.estimator import GPRegressor
 from gpcore.kernels import Linear, Matern32, Periodic, SquaredExponential
+from gpcore.optimizing import at_summit
 
 
 def test_optimize_starts_where_told_and_only_climbs():
@@ -75,6 +76,16 @@ def test_fit_finds_a_period_unaided(period):
     y = np.exp(np.sin(2 * np.pi * x / period)) + 0.1 * x + 0.1 * rng.normal(size=200)
     kernel = fit(x, y, Periodic() + Linear()).posterior.prior.kernel
     assert kernel.parts[0].period == pytest.approx(period, rel=0.01)
+
+
+def test_a_sharp_peak_is_a_summit_and_its_flank_is_not():
+    x = np.arange(300) / 3.1
+    y = np.sin(2 * np.pi * x) + 0.02 * np.random.default_rng(0).normal(size=300)
+    prior = fit(x, y, Periodic(), restarts=0).posterior.prior
+    for shift, expected in [(1e-7, True), (1e-5, False)]:
+        posterior = prior.with_theta(prior.theta + np.eye(4)[2] * shift).condition(x, y)
+        assert abs(posterior.gradient()[2]) > 100
+        assert at_summit(posterior, posterior.gradient(), prior.free) is expected
 
 
 def test_fit_leaves_held_parameters_alone():
