@@ -1,0 +1,38 @@
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+from tools.execute import execute
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_a_wheel_carries_a_workbook_that_runs_and_nobody_elses_data(tmp_path, monkeypatch):
+    source, site = tmp_path / "source", tmp_path / "site"
+    for folder in ["gpcore", "notebooks", "data"]:
+        shutil.copytree(ROOT / folder, source / folder)
+    for file in ["pyproject.toml", "README.md", "LICENSE", ".gitignore"]:
+        shutil.copy(ROOT / file, source)
+    private = ["data/yacht_hydrodynamics.data", "data/sheet1.csv", "notebooks/predictions.csv"]
+    for name in private:
+        (source / name).write_text("not ours")
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel"], cwd=source, check=True
+    )
+    with zipfile.ZipFile(next((source / "dist").glob("*.whl"))) as wheel:
+        assert not [name for name in wheel.namelist() if name.endswith(tuple(private))]
+        wheel.extractall(site)
+
+    monkeypatch.setenv("PYTHONPATH", os.fspath(site))
+    monkeypatch.chdir(tmp_path)
+    where = "from gpcore.workbook import paths; print(paths.NOTEBOOKS)"
+    assert site.name in Path(subprocess.getoutput(f'"{sys.executable}" -c "{where}"')).parts
+    subprocess.run(
+        [sys.executable, "-m", "gpcore.workbook.cli", "start", "--no-launch"], check=True
+    )
+    assert len(list(Path("work").glob("0*.ipynb"))) == 10
+    ran = execute(tmp_path / "work" / "03_grid_search.ipynb")
+    assert any("image/png" in o.get("data", {}) for c in ran.cells for o in c.get("outputs", []))
