@@ -2,13 +2,11 @@
 
 import json
 import re
-import subprocess
-import sys
 
 import nbformat
 import pytest
 
-from gpcore.workbook import paths
+from gpcore.workbook import cli, paths
 from tools.execute import METADATA, WIDGET_VIEW, execute
 
 CHAPTERS = sorted(path.name for path in paths.NOTEBOOKS.glob("*.ipynb"))
@@ -50,8 +48,7 @@ def offline(tmp_path, monkeypatch):
 @pytest.fixture(scope="module")
 def workbook(tmp_path_factory):
     folder = tmp_path_factory.mktemp("work")
-    command = [sys.executable, "-m", "gpcore.workbook.cli", "start", folder, "--no-launch"]
-    subprocess.run(command, check=True)
+    assert cli.main(["start", str(folder), "--no-launch"]) == 0
     return folder
 
 
@@ -63,7 +60,8 @@ def test_the_contents_list_every_chapter():
 @every_chapter
 def test_a_chapter_gives_its_time_a_recap_and_links_that_work(chapter):
     text = prose(read(chapter))
-    assert "**Time:**" in text
+    minutes = re.search(r"\*\*Time:\*\* about (\d+) minutes", text)[1]
+    assert re.search(rf"\| \[?{int(chapter[:2])}\. .*\| {minutes} \|", prose(read(CHAPTERS[0])))
     assert "## Recap" in text
     links = {link for link in re.findall(r"\]\(([^)#\s]+)", text) if "://" not in link}
     following = CHAPTERS[CHAPTERS.index(chapter) + 1 :]

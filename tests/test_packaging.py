@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import zipfile
 from pathlib import Path
 
@@ -30,9 +31,8 @@ def test_a_wheel_carries_a_workbook_that_runs_and_nobody_elses_data(tmp_path, mo
     monkeypatch.chdir(tmp_path)
     where = "from gpcore.workbook import paths; print(paths.NOTEBOOKS)"
     assert site.name in Path(subprocess.getoutput(f'"{sys.executable}" -c "{where}"')).parts
-    subprocess.run(
-        [sys.executable, "-m", "gpcore.workbook.cli", "start", "--no-launch"], check=True
-    )
+    command = shutil.which("gpcore", path=sysconfig.get_path("scripts"))
+    subprocess.run([command, "start", "--no-launch"], check=True)
     assert len(list(Path("work").glob("0*.ipynb"))) == 10
     ran = execute(tmp_path / "work" / "03_grid_search.ipynb")
     assert any("image/png" in o.get("data", {}) for c in ran.cells for o in c.get("outputs", []))
