@@ -147,6 +147,14 @@ def test_moving_the_extra_point_turns_it_on_and_pulls_the_mean():
     assert np.interp(panel.values["extra_x"], *panel.frame["mean"]) == pytest.approx(-3, abs=0.1)
 
 
+def test_too_little_noise_for_all_the_points_gives_a_sentence():
+    panel = Panel(Posterior(DATA, 0.3, 3, 1e-15))
+    assert panel.frame.marks
+    panel.controls["seen"].value = 51
+    assert not panel.frame.marks
+    assert "singular to working precision" in panel.readout.value
+
+
 OWN_FILES = {
     "large units": replace(DATA, x=2000 + 500 * DATA.x, t=1e4 * DATA.t),
     "small units": replace(DATA, x=1e-3 * DATA.x, t=1e-3 * DATA.t),
@@ -188,12 +196,9 @@ def test_too_many_rows_or_a_negative_variance_are_refused():
 def test_optimisation_draws_the_hull_in_its_own_units_and_the_scores():
     yacht = simulated_yacht()
     X, y, X_test, y_test = yacht.sheet_split()
-    y, y_test, singular = y[:, 0], y_test[:, 0], set()
+    y, y_test = y[:, 0], y_test[:, 0]
     for values, frame in positions(Optimisation(yacht)):
         amplitude, length, noise = values["amplitude"], values["lengthscale"], values["noise"]
-        if not frame.marks:
-            singular.add(noise)
-            continue
         k = partial(oracle.squared_exponential, amplitude=amplitude, lengthscale=length)
         # Rounding, the oracle's too, grows with the condition number of K.
         tolerance = 1e-6 + np.finfo(float).eps * len(X) * (amplitude / noise) ** 2
@@ -211,7 +216,6 @@ def test_optimisation_draws_the_hull_in_its_own_units_and_the_scores():
         assert list(frame.numbers.values()) == pytest.approx(
             [nlml, mse, loss, loss - trivial], rel=tolerance
         )
-    assert singular == {1e-4}
 
 
 def test_the_sliders_follow_the_path_downhill_until_moved_by_hand():
