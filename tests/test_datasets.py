@@ -114,6 +114,15 @@ def test_the_original_can_be_dropped_in(tmp_path, monkeypatch):
         datasets.load_sheet1(tmp_path / "sheet1.txt")
 
 
+def test_sheet1_takes_the_argument_that_a_message_asks_for(tmp_path):
+    file = tmp_path / "whole.csv"
+    file.write_text("1,2\n3,4\n5,7\n", encoding="utf-8")
+    with pytest.raises(ValueError, match="delimiter="):
+        datasets.load_sheet1(file)
+    data = datasets.load_sheet1(file, delimiter=",")
+    assert (data.x.tolist(), data.t.tolist()) == ([1, 3, 5], [2, 4, 7])
+
+
 def test_mauna_loa():
     table = datasets.load_mauna_loa()
     assert table["time"].is_monotonic_increasing

@@ -4,6 +4,7 @@ import hashlib
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -73,16 +74,17 @@ class Sheet1:
     source: str  # for the corner of a figure
 
 
-def load_sheet1(path: str | Path | None = None) -> Sheet1:
+def load_sheet1(path: str | Path | None = None, **options: Any) -> Sheet1:
     """Sheet 1's inputs and targets, from `path`, or from a file sheet1.* in the data folder.
 
     The course's own file is lost. With neither, this is the workbook's stand-in, and says so.
+    `options`, such as delimiter=",", go to `read_table`. Give one when a message asks for it.
     """
     dropped_in = [Path(path)] if path else sorted(data_folder().glob("sheet1.*"))
     if len(dropped_in) > 1:
         raise ValueError(f"Keep only one of {', '.join(file.name for file in dropped_in)}.")
     file = dropped_in[0] if dropped_in else paths.BUNDLED_DATA / "simulated_sheet1.csv"
-    table = read_table(file)
+    table = read_table(file, **options)
     if table.shape[1] != 2:
         raise ValueError(f"{file.name} has {table.shape[1]} columns; sheet 1 needs two, x and t.")
     x, t = as_floats(table, file.name).T
