@@ -78,7 +78,7 @@ def test_new_rows_keep_their_order_and_columns_and_get_cautions(table):
     assert list(result.iloc[:, -1]) == ["outside the training range of day", "no value for x", ""]
     with pytest.raises(ValueError, match="'day' holds numbers"):
         predict_rows(posterior, data, rows.assign(day=45000))
-    with pytest.raises(ValueError, match="no column 'x'"):
+    with pytest.raises(ValueError, match=r"new rows have no column 'x'.*leave it out"):
         predict_rows(posterior, data, rows.drop(columns="x"))
 
 
@@ -90,6 +90,12 @@ def test_saving_overwrites_nothing_and_writes_no_formula(tmp_path):
     assert (tmp_path / "out.csv").read_text(encoding="utf-8") == "mine"
     lines = saved[0].read_text(encoding="utf-8-sig").splitlines()
     assert lines == ["'=a,y", "'=1+1,-1.5", "'@b,2.0", "é,3.0", ",4.0"]
+
+
+def test_no_file_is_written_for_no_rows(tmp_path):
+    with pytest.raises(ValueError, match="no rows to save"):
+        save_csv(pd.DataFrame({"y": []}), tmp_path / "out.csv")
+    assert list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from pathlib import Path
 from gpcore.workbook.exercises.catalogue import catalogue
 from gpcore.workbook.exercises.verdicts import BLUE, Status, Verbatim, as_html, as_text, progress
 from gpcore.workbook.marking.grading import Report
+from gpcore.workbook.spreadsheets import inert
 
 NOT_MARKED = "These marks are for code alone. Written answers are not marked here."
 PAGE = """<!doctype html>
@@ -49,9 +50,7 @@ def write_feedback(report: Report, seed: int, folder: Path) -> None:
 
 
 def as_cell(name: str) -> str:
-    """A spreadsheet takes a leading apostrophe to mean text."""
-    text = printable(name).replace("\n", "\\n")
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    return inert(printable(name).replace("\n", "\\n"))
 
 
 def write_marks(reports: Iterable[Report], path: Path) -> None:

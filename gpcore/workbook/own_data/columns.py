@@ -62,7 +62,9 @@ def describe(table: pd.DataFrame) -> str:
     lines = [f"{len(table):,} rows and {table.shape[1]} columns"]
     for name, column in table.items():
         if kind(column) in ("empty", "text"):
-            extent = f"{column.nunique():,} different values"
+            extent = (
+                "1 value" if column.nunique() == 1 else f"{column.nunique():,} different values"
+            )
         else:
             style = "%Y-%m-%d" if kind(column) == "dates" else "g"
             extent = f"{column.min():{style}} to {column.max():{style}}"
@@ -89,8 +91,12 @@ class Prepared:
 
     def inputs_of(self, rows: pd.DataFrame) -> Array:
         """X for other rows, converted as the training rows were. Gaps are NaN."""
-        _check_present(rows, self.inputs)
         for name in self.inputs:
+            if name not in rows:
+                raise ValueError(
+                    f"The new rows have no column {name!r}; they have {list(rows)}. Add it, or "
+                    "leave it out of the model's inputs and fit again."
+                )
             wanted = "dates" if name in self.dates else "numbers"
             if kind(rows[name]) not in (wanted, "empty"):
                 raise ValueError(
@@ -135,16 +141,12 @@ def prepare(table: pd.DataFrame, target: str, inputs: Sequence[str] | None = Non
 
 def check_columns(table: pd.DataFrame, target: str, inputs: Sequence[str]) -> None:
     """Refuse columns that are absent, or that a model cannot use."""
-    _check_present(table, [target, *inputs])
     for name in [target, *inputs]:
+        if name not in table:
+            raise ValueError(f"The table has no column {name!r}. It has {list(table)}.")
         if reason := obstacle(table[name]):
             raise ValueError(f"{name!r} is {reason}, so a model cannot use it.")
     if kind(table[target]) == "dates":
         raise ValueError(f"{target!r} holds dates. A date can be an input, but not the target.")
     if target in inputs:
         raise ValueError(f"{target!r} is the target, so it cannot be an input too.")
-
-
-def _check_present(table: pd.DataFrame, names: Sequence[str]) -> None:
-    if absent := [name for name in names if name not in table]:
-        raise ValueError(f"The table has no column {absent[0]!r}. It has {list(table)}.")

@@ -9,6 +9,7 @@ from scipy.special import ndtri
 
 from gpcore.prior import Posterior
 from gpcore.workbook.own_data.columns import Prepared, kind
+from gpcore.workbook.spreadsheets import inert
 
 Z95 = float(ndtri(0.975))
 
@@ -66,11 +67,13 @@ def save_csv(table: pd.DataFrame, path: str | Path) -> Path:
     wanted = Path(path).expanduser()
     if wanted.suffix.lower() != ".csv":
         raise ValueError(f"The file will be a CSV, so end its name in .csv, not {wanted.name!r}.")
+    if table.empty:
+        raise ValueError("There are no rows to save, so no file was written.")
     safe = table.copy()
     for name in safe:
         if kind(safe[name]) == "text":
-            safe[name] = safe[name].map(_inert, na_action="ignore")
-    text = safe.to_csv(index=False, header=[_inert(name) for name in safe])
+            safe[name] = safe[name].map(inert, na_action="ignore")
+    text = safe.to_csv(index=False, header=[inert(name) for name in safe])
     for number in count(1):
         free = wanted if number == 1 else wanted.with_stem(f"{wanted.stem}-{number}")
         try:
@@ -80,9 +83,3 @@ def save_csv(table: pd.DataFrame, path: str | Path) -> Path:
             continue
         break
     return free
-
-
-def _inert(cell: object) -> str:
-    """A spreadsheet would run text that starts like a formula; an apostrophe keeps it text."""
-    text = str(cell)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
