@@ -161,6 +161,7 @@ WRONG = [
     ("bound", "n / 2", "0", "The constant"),
     ("bound", "0.5 * np.linalg.slogdet", "0.25 * np.linalg.slogdet", "half its size"),
     ("bound", "(2 * noise)", "2", "not divided by σn²"),
+    ("bound", "(2 * noise)", "2 * noise", "put it in brackets"),
     ("bound", "noise_std**2", "noise_std", "square it"),
     ("bound", "np.linalg.inv(C_zz)", "C_zz", "needs the inverse"),
     ("bound", "np.linalg.slogdet(K)[1]", "np.log(np.linalg.det(K))", "underflows"),
@@ -170,6 +171,7 @@ WRONG = [
     ("greedy", "/ S[j, j]", "/ S[j, j] ** 2", "twice"),
     ("greedy", "/ S[j, j]", "/ np.sqrt(S[j, j])", "the root"),
     ("greedy", "(S[j], S[j]) / S[j, j]", "(C[j], C[j]) / C[j, j]", "a column of C"),
+    ("greedy", "np.outer(S[j], S[j])", "S[:, j] @ S[:, j].T", "is a number"),
 ]
 SEEDS = range(8)
 

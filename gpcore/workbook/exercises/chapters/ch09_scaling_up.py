@@ -1,6 +1,6 @@
 """Titsias's bound, and the greedy choice of inducing points."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -55,6 +55,10 @@ BOUND_MISTAKES: list[Mistake | Symptom] = [
         lambda **inputs: bound_terms(**inputs) @ np.repeat([1, inputs["noise_std"] ** 2], [3, 2]),
     ),
     Mistake(
+        "The trace term is multiplied by σn². To divide by 2σn², put it in brackets.",
+        lambda **inputs: bound_terms(**inputs) @ np.repeat([1, inputs["noise_std"] ** 4], [3, 2]),
+    ),
+    Mistake(
         "`noise_std` is a standard deviation: square it for the variance.",
         lambda noise_std, **inputs: bound(noise_std=noise_std**0.5, **inputs),
     ),
@@ -78,13 +82,15 @@ def greedy_cases(rng: np.random.Generator) -> Iterator[Inputs]:
         yield {"C": C + 0.01 * np.eye(n), "M": count}
 
 
-def greedy(C: Array, M: int, power: float = 1, stale: bool = False) -> list[int]:
+def greedy(
+    C: Array, M: int, power: float = 1, stale: bool = False, product: Callable[..., Any] = np.outer
+) -> list[int]:
     """Right at the defaults. The update divides by pivot**power; a stale one reads C, not S."""
     S, chosen = C, []
     for _ in range(M):
         chosen.append(j := int(S.diagonal().argmax()))
         column = (C if stale else S)[j]
-        S = S - np.outer(column, column) / column[j] ** power
+        S = S - product(column, column) / column[j] ** power
     return chosen
 
 
@@ -107,6 +113,11 @@ GREEDY_MISTAKES = [
     Mistake(
         "You update with a column of C. Use the column of S, which allows for the earlier choices.",
         partial(greedy, stale=True),
+    ),
+    Mistake(
+        "Your update takes the same number from every entry. For a flat array, `s @ s.T` is a "
+        "number: the matrix is `np.outer(s, s)`.",
+        partial(greedy, product=np.dot),
     ),
 ]
 
