@@ -82,7 +82,9 @@ def held_out(y: Array, gp: Marginals, line: Marginals, target: str, source: str)
     fig, (left, right) = plt.subplots(1, 2, figsize=(7.5, 3.8))
     rows, name = _thinned(len(y)), _literal(target, 24)
     left.axline((y.mean(), y.mean()), slope=1, color=plots.GREY, linewidth=1)
-    left.plot(line.mean[rows], y[rows], "o", color=plots.GREY, fillstyle="none", label="line")
+    left.plot(
+        line.mean[rows], y[rows], "o", color=plots.GREY, fillstyle="none", label="straight line"
+    )
     plots.data(left, gp.mean[rows], y[rows], "GP", held_out=True)
     left.set(title="Good predictions lie on the diagonal")
     left.set(xlabel=f"predicted {name}", ylabel=f"measured {name}")
@@ -105,7 +107,7 @@ def importance(inputs: Sequence[str], ratios: Array, source: str) -> None:
     axes.set_yticks(range(len(order)), [_literal(inputs[index]) for index in order])
     axes.axvline(1, color=plots.GREY, linewidth=1)
     axes.set_xlim(min(0.9, 0.8 * ratios.min()), max(2, 1.12 * ratios.max()))
-    axes.set(xlabel="held-out RMSE with this input shuffled ÷ RMSE without")
+    axes.set(xlabel="held-out RMSE with this input shuffled ÷ RMSE unshuffled")
     axes.set(title="The longer the bar, the more the model relies on the input")
     _finish(fig, source)
 
@@ -119,8 +121,8 @@ def slices(posterior: Posterior, data: Prepared, names: Sequence[str], source: s
         X = np.tile(np.median(data.X, axis=0), (300, 1))
         X[:, data.inputs.index(name)] = grid = np.linspace(column.min(), column.max(), len(X))
         x, f = _along(axes, data, name, grid), posterior.predict_f(X)
-        plots.band(axes, x, posterior.predict_y(X), "measurement ± 2 sd", noisy=True)
-        plots.band(axes, x, f, "function ± 2 sd")
+        plots.band(axes, x, posterior.predict_y(X), "new measurement, ±2 sd", noisy=True)
+        plots.band(axes, x, f, "function, ±2 sd")
         plots.mean(axes, x, f)
         x = _along(axes, data, name, column[rows])
         if len(data.inputs) == 1:
