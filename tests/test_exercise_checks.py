@@ -82,6 +82,11 @@ def test_a_blank_is_not_attempted(body):
     assert verdict_on("q2", f"def covariance_matrix(*given): {body}").status == "not attempted"
 
 
+def test_a_forgotten_return_is_named():
+    source = planted(RIGHT["q2"][0], "return ", "K = ")
+    assert "Is `return` missing" in verdict_on("q2", source).text
+
+
 def test_a_half_done_derivation_says_how_far_it_is_right():
     source = planted(RIGHT["q1"][0], "variance = 1 / a", "variance = ...")
     text = verdict_on("q1", source).text

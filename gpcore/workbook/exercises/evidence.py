@@ -45,11 +45,12 @@ def output_report(trial: Trial, name: str) -> list[str]:
     if name not in trial.yours:
         return [f"`{name}` has no value yet."]
     yours, right = trial.yours[name], trial.right[name]
-    told = f"Compare the {name}:"
+    label = f"`{name}`" if len(trial.right) > 1 else name
+    told = f"Compare your {label} with the right one:"
     if not trial.comparable(name):
         wanted = f"have shape {right.shape}" if right.ndim else "be one number"
         found = f"has shape {yours.shape}" if yours.ndim else "is one number"
-        told = f"Your {name} {found}, but should {wanted}:"
+        told = f"Your {label} {found}, but should {wanted}:"
     return [told, Verbatim(f"{assignment('yours', yours)}\n{assignment('right', right)}")]
 
 

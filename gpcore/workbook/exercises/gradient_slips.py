@@ -35,14 +35,15 @@ def wrong_slopes(
     message: str,
     slopes: Callable[[Parts], Sequence[Array | None]],
     product: Callable[[Array, Array], Array] = np.matmul,
+    outer: Callable[..., Any] = np.outer,
 ) -> Mistake:
-    """½ tr(W ∂K/∂θ) with the right W, but these derivatives of K."""
+    """½ tr(W ∂K/∂θ) with these derivatives of K, this product in the trace, and this aaᵀ in W."""
 
     def gives(X: Array, y: Array, params: Array) -> list[float | None]:
         prior = sheet2_model(params)
         K = prior.predict_y(X).covariance
         weights = np.linalg.solve(K, y)
-        W = np.linalg.inv(K) - weights @ weights.T
+        W = np.linalg.inv(K) - outer(weights, weights)
         parts = Parts(params, prior.kernel(X, X), K, ((X[:, None] - X) ** 2).sum(axis=2))
         return [None if D is None else product(W, D).trace() / 2 for D in slopes(parts)]
 
@@ -86,6 +87,11 @@ def gradient_slips(right: Callable[..., Array]) -> list[Mistake]:
             "You take the trace of an element-wise product. Use `np.trace(W @ D)`.",
             lambda p: p.slopes(*np.exp(p.params * [2, 1, 2])),
             np.multiply,
+        ),
+        wrong_slopes(
+            "You have the number aᵀa, with a = K⁻¹y, where the matrix aaᵀ belongs. Use `np.outer`.",
+            lambda p: p.slopes(*np.exp(p.params * [2, 1, 2])),
+            outer=np.vdot,
         ),
         wrong_slopes(LOGS_AS_PARAMETERS, lambda p: p.slopes(*p.params)),
         wrong_slopes(LOGS_AS_PARAMETERS, lambda p: p.slopes(*p.params ** [2, 1, 2])),

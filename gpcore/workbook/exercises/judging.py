@@ -144,9 +144,7 @@ def judge(function: Function, seed: int, run: Run) -> Finding:
     if all(outcome.error.startswith("NotImplementedError") for outcome in outcomes):
         return Finding(Status.BLANK, [f"Write the body of `{function.name}`, then check again."])
     if all(not outcome.error and is_blank(outcome.value) for outcome in outcomes):
-        told = (
-            f"`{function.name}` gives no values yet. Fill in each `...`, and `return` the result."
-        )
+        told = f"`{function.name}` returns nothing. Is `return` missing, or a `...` left to fill?"
         return Finding(Status.BLANK, [told])
 
     with np.errstate(all="ignore"):

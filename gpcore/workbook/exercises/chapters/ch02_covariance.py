@@ -162,6 +162,11 @@ EXERCISES = [
                 q2_right,
                 [
                     *sheet1_slips(q2_right),
+                    Mistake(
+                        "All your distances are zero. `.T` does nothing to a flat array: make a "
+                        "column with `x[:, None]`.",
+                        lambda x, **params: q2_right(0 * x, **params),
+                    ),
                     *matrix_slips(lambda x, **params: (sheet1_model(**params), x[:, None]), "v₁"),
                 ],
             )
@@ -226,7 +231,7 @@ EXERCISES = [
             "`np.linalg.cholesky(cov)` gives such an R, and `np.random.randn(n)` gives z. Add the "
             "mean last.",
             "Cholesky fails when `cov` is singular to working precision. Add a jitter of about "
-            "1e-10 times the largest variance to the diagonal first.",
+            "1e-10 times the mean variance to the diagonal first (section 2.6).",
         ],
     ),
 ]

@@ -191,8 +191,8 @@ EXERCISES = [
             "Question 1's two formulas serve all at once.",
             "`covariance_matrix(np.concatenate([x, x_new]), alpha, v0, v1)` holds everything: K is "
             "`[:N, :N]`, the vectors k are `[:N, N:]`, and each k* is on the rest of the diagonal.",
-            "Solve once, `W = np.linalg.solve(K, cross)`. The means are `W.T @ t`, and the values "
-            "of kᵀK⁻¹k are `(cross * W).sum(axis=0)`.",
+            "Solve once, `W = np.linalg.solve(K, C_star)`. The means are `W.T @ t`, and the values "
+            "of kᵀK⁻¹k are `(C_star * W).sum(axis=0)`.",
         ],
         needs=["q2"],
     ),
@@ -206,8 +206,8 @@ EXERCISES = [
             "and an m × m block.",
             "That matrix has noise on its whole diagonal. Keep it in the training block, but take "
             "σn² off the test block's diagonal: you are predicting f.",
-            "With `W = np.linalg.solve(K, cross)`, the mean is `W.T @ y`, and the covariance is "
-            "the noise-free test block minus `cross.T @ W`.",
+            "With `W = np.linalg.solve(K, C_star)`, the mean is `W.T @ y`, and the covariance is "
+            "the noise-free test block minus `C_star.T @ W`.",
         ],
         needs=["task2"],
     ),

@@ -159,12 +159,12 @@ EXERCISES = [
             )
         ],
         hints=[
-            "Each entry is ½ tr(W ∂K/∂θ), with one matrix W = K⁻¹ − aaᵀ for all three, where "
-            "a = K⁻¹y. What remains is the derivative of K in each log parameter.",
-            "By the chain rule ∂/∂ln σ = σ ∂/∂σ, so the derivative of σ² in ln σ is 2σ². Write "
-            "K = C + σn²I, and ask which part holds each parameter.",
+            "Split the work in two. First differentiate the NLML in any parameter θ, with one fact "
+            "for each term, and shorten K⁻¹y to a. Then find ∂K/∂θ for each log parameter.",
+            "Each entry is ½ tr(W ∂K/∂θ), with W = K⁻¹ − aaᵀ. Which part of K = C + σn²I holds "
+            "each parameter? By the chain rule, ∂/∂ln σ = σ ∂/∂σ.",
             "The three derivatives are 2C, then C times the squared distances over ℓ² (element by "
-            "element), then 2σn²I. For symmetric matrices, tr(WD) is `(W * D).sum()`.",
+            "element), then 2σn²I. For symmetric matrices, tr(AB) is `(A * B).sum()`.",
         ],
         needs=["task2", "task4"],
     ),
