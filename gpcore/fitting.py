@@ -1,6 +1,8 @@
 """`fit`: hyperparameters with no tuning, from several starts."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 from itertools import cycle
 
 import numpy as np
@@ -65,21 +67,32 @@ def fit(
     starts = priors + [prior.with_theta(theta) for prior, theta in zip(cycle(priors), thetas)]
 
     search = Search(typical.theta, progress)
-    results = [
-        search.run(start, X[rows], y[rows], f"start {number} of {len(starts)}")
-        for number, start in enumerate(starts, 1)
-    ]
-    leader = _best(results).posterior.prior
-    results += [  # a summit found with one form usually has a twin in the others
-        search.run(prior.with_theta(leader.theta), X[rows], y[rows], "comparing kernels")
-        for prior in priors
-        if type(prior.kernel) is not type(leader.kernel)
-    ]
-    best = _best(results)
-    rivals = _rivals(best, [Rival(r.posterior.prior, r.posterior.evidence) for r in results])
+    best = _scout(search, starts, priors, X[rows], y[rows])
     if inducing is None and len(y) <= SCOUTING_ROWS:
-        return replace(best, rivals=rivals)
-    return _on_all_rows(search, best.posterior.prior, rivals, X, y, inducing)
+        return best
+    winner, rivals = best.posterior.prior, best.rivals
+    del best  # lets go of its factor
+    return _on_all_rows(search, winner, rivals, X, y, inducing)
+
+
+def _scout(
+    search: Search, starts: Sequence[Prior], forms: Sequence[Prior], X: Array, y: Array
+) -> Result:
+    """The best summit from these starts, with the others as its rivals."""
+    summits: list[Rival] = []
+
+    def climb(start: Prior, stage: str) -> Result:
+        result = search.run(start, X, y, stage)
+        summits.append(Rival(result.posterior.prior, result.posterior.evidence))
+        return result
+
+    runs = (climb(start, f"start {i} of {len(starts)}") for i, start in enumerate(starts, 1))
+    best = reduce(_better, runs)
+    leader = best.posterior.prior
+    for form in forms:  # a summit found with one form usually has a twin in the others
+        if type(form.kernel) is not type(leader.kernel):
+            best = _better(best, climb(form.with_theta(leader.theta), "comparing kernels"))
+    return replace(best, rivals=_rivals(best, summits))
 
 
 def _on_all_rows(
@@ -92,7 +105,7 @@ def _on_all_rows(
         if m is None:
             return result
         moved = _approximate(result.posterior.prior, X, m)  # the best points depend on the kernel
-        return _best([result, search.run(moved, X, y, "all rows, new inducing points")])
+        return _better(result, search.run(moved, X, y, "all rows, new inducing points"))
 
     def rescore(prior: Prior) -> Rival:
         posterior = condition_safely(_approximate(prior, X, m), X, y)
@@ -114,10 +127,9 @@ def _approximate(prior: Prior, X: Array, inducing: int | None) -> Prior:
     return SparseGP(prior.kernel, prior.noise_std, prior.mean, inducing=points)
 
 
-def _best(results: list[Result]) -> Result:
-    """The first of the highest, so that rounding does not choose among runs to one summit."""
-    top = max(result.posterior.evidence for result in results)
-    return next(result for result in results if result.posterior.evidence >= top - 1e-3)
+def _better(first: Result, second: Result) -> Result:
+    """The first wins a tie, so that rounding does not choose among runs to one summit."""
+    return second if second.posterior.evidence > first.posterior.evidence + 1e-3 else first
 
 
 def _rivals(best: Result, summits: list[Rival]) -> tuple[Rival, ...]:

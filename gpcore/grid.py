@@ -7,7 +7,7 @@ from scipy.linalg import lapack
 from gpcore.arrays import Array, as_data, check_dense_size
 from gpcore.gaussian import LOG_2PI
 from gpcore.kernels import SquaredExponential
-from gpcore.linalg import BLOCK, EPS, product, slices
+from gpcore.linalg import EPS, product
 from gpcore.parameters import as_scale
 
 
@@ -28,18 +28,19 @@ def likelihood_grid(
     check_dense_size(len(y))
     signals, noises = _axis(amplitudes, "amplitudes") ** 2, _axis(noise_stds, "noise_stds") ** 2
     lengths = _axis(lengthscales, "lengthscales")
-    grid = np.empty((len(signals), len(lengths), len(noises)))
+    spectra, squares = np.empty((2, len(lengths), 1, len(y)))
     for j, length in enumerate(lengths):
-        correlation = SquaredExponential(1.0, length).triangle(X)
+        correlation = SquaredExponential(1.0, length).triangle(X)[0]
         spectrum, U, info = lapack.dsyevd(correlation, lower=True, overwrite_a=True)
         if info != 0:
             raise np.linalg.LinAlgError(f"No eigendecomposition at length scale {length:g}.")
-        squares = product(U.T, y) ** 2
-        for i in slices(len(signals), BLOCK // (len(noises) * len(y))):
-            values = signals[i, None, None] * np.maximum(spectrum, 0) + noises[:, None]
-            total = (squares / values + np.log(values)).sum(axis=-1) + len(y) * LOG_2PI
-            singular = values[..., 0] < 100 * EPS * values[..., -1]
-            grid[i, j] = np.where(singular, -np.inf, -0.5 * total)
+        spectra[j], squares[j] = np.maximum(spectrum, 0), product(U.T, y) ** 2
+
+    grid = np.empty((len(signals), len(lengths), len(noises)))
+    for i, signal in enumerate(signals):
+        values = signal * spectra + noises[:, None]  # [length scale, noise, eigenvalue], ascending
+        total = (squares / values + np.log(values)).sum(axis=-1) + len(y) * LOG_2PI
+        grid[i] = np.where(values[..., 0] > 100 * EPS * values[..., -1], -0.5 * total, -np.inf)
     return grid
 
 

@@ -5,11 +5,14 @@ of OpenBLAS, and the two pools of threads slow each other down.
 """
 
 from collections.abc import Iterator
+from typing import TypeAlias
 
 import numpy as np
 from scipy.linalg import blas, lapack
 
 from gpcore.arrays import Array
+
+Band: TypeAlias = tuple[slice, slice]  # rows, columns
 
 EPS = float(np.finfo(float).eps)
 BLOCK = 16_000  # entries; a kernel's few temporaries of this size stay in the processor's cache
@@ -37,13 +40,19 @@ def slices(count: int, step: int) -> Iterator[slice]:
     return (slice(start, start + step) for start in range(0, count, step))
 
 
-def triangle_blocks(n: int) -> Iterator[tuple[slice, slice]]:
-    """Bands (rows, columns) that cover the upper triangle of an n x n matrix."""
-    start = 0
+def row_bands(height: int, width: int) -> list[Band]:
+    """Bands of about BLOCK entries that cover a matrix."""
+    return [(rows, slice(None)) for rows in slices(height, BLOCK // width)]
+
+
+def triangle_bands(n: int) -> list[Band]:
+    """Bands that cover the upper triangle of an n x n matrix, and a little more."""
+    bands, start = [], 0
     while start < n:
         stop = start + max(BLOCK // (n - start), 20)
-        yield slice(start, stop), slice(start, n)
+        bands.append((slice(start, stop), slice(start, n)))
         start = stop
+    return bands
 
 
 def diagonal(K: Array) -> Array:

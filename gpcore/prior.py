@@ -53,7 +53,7 @@ class Predictor(ABC):
         return Gaussian(read_only(mean), read_only(variance), partial(self._covariance, X))
 
     def _covariance(self, X: Array) -> Array:
-        triangle = self._model()[0].kernel.triangle(X)
+        triangle = self._model()[0].kernel.triangle(X)[0]
         for sign, V in self._update(X)[1]:
             triangle = add_gram(triangle, sign, V)
         return triangle
@@ -131,6 +131,10 @@ class Posterior(Predictor):
 
     def _model(self) -> tuple[Prior, int | None]:
         return self.prior, self.X.shape[1]
+
+    def __reduce__(self) -> tuple[object, tuple[Array, Array]]:
+        """A pickle holds the prior and the data; loading it conditions again."""
+        return self.prior.condition, (self.X, self.y)
 
     def __repr__(self) -> str:
         return f"<{self.prior!r} conditioned on {len(self.y):,} rows>"

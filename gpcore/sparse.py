@@ -46,13 +46,13 @@ class SparseGP(Prior):
         X, y = as_data(as_inputs(X, "X", self.inducing.shape[1]), y)
         self.kernel.check_width(X.shape[1])
         Z, noise, residual = self.inducing, self.noise_std**2, y - self.mean
-        Kzz = self.kernel.triangle(Z)
+        Kzz = self.kernel.triangle(Z)[0]
         linalg.diagonal(Kzz)[:] += INDUCING_NOISE * (Kzz.diagonal().max() or 1.0)
         L = linalg.cholesky(Kzz)
 
         B, projected = np.zeros_like(L), np.zeros(len(Z))
         for rows in linalg.slices(len(y), CHUNK):
-            V = linalg.whiten(L, self.kernel.matrix(Z, X[rows]))
+            V = linalg.whiten(L, self.kernel.matrix(Z, X[rows])[0])
             B = linalg.add_gram(B, 1 / noise, V.T)
             projected += product(V, residual[rows])
         lost = self.kernel.diagonal(X)[0].sum() / noise - B.trace()  # trace(Kxx − Q)/σ²
@@ -93,17 +93,19 @@ class SparsePosterior(Posterior):
         inner = gain + identity - product(self._LB, self._LB.T)
         Wzz = 0.5 * (product(L_inv.T, product(inner, L_inv)) - np.outer(beta, beta))
         Wzz[(kernel.diagonal(Z)[0].argmax(),) * 2] += INDUCING_NOISE * Wzz.trace()
-        gradient = kernel.matrix_gradient(Z, Z, Wzz)
+        gradient = np.array(kernel.matrix(Z, Z, keep=True)[1](Wzz))
         gradient += kernel.diagonal(self.X)[1](np.full(len(self.y), -0.5 / noise))
 
         # Folding the second L⁻¹ into `transfer` would save a solve, and square its rounding error.
         transfer, misfit = product(L_inv.T, gain) / noise, 0.0
         for rows in linalg.slices(len(self.y), CHUNK):
-            V = linalg.whiten(self._L, kernel.matrix(Z, self.X[rows]))
+            Kzx, of_kernel = kernel.matrix(Z, self.X[rows], keep=True)
+            V = linalg.whiten(self._L, Kzx)
             error = self.y[rows] - self.prior.mean - product(V.T, self._weights)
             Wzx = blas.dger(1 / noise, error, beta, a=product(transfer, V).T, overwrite_a=True).T
-            gradient += kernel.matrix_gradient(Z, self.X[rows], Wzx)
+            gradient += of_kernel(Wzx)
             misfit += (error**2).sum() / noise
+            del Kzx, of_kernel, V, Wzx  # before the next chunk's are made
         return np.append(gradient, misfit + self._lost + gain.trace() - len(self.y))
 
     def leave_one_out(self) -> Marginals:
@@ -117,7 +119,7 @@ class SparsePosterior(Posterior):
         return Marginals(self.y - (self.y - f.mean) / kept, f.variance - fitted + noise / kept)
 
     def _update(self, X: Array) -> Update:
-        V = linalg.whiten(self._L, self.prior.kernel.matrix(self.prior.inducing, X))
+        V = linalg.whiten(self._L, self.prior.kernel.matrix(self.prior.inducing, X)[0])
         # Remove all that the inducing values explain, then restore our doubt about them.
         return product(V.T, self._weights), [(-1, V), (+1, linalg.whiten(self._LB, V.copy()))]
 

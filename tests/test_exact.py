@@ -43,6 +43,13 @@ def test_agrees_with_scikit_learn_across_blocks_and_chunks():
     assert_allclose([prediction.mean, prediction.std], peer.predict(X_new, True), atol=1e-10)
 
 
+def test_gradient_is_the_same_whether_distances_are_kept_or_made_again(monkeypatch):
+    X, y = oracle.wavy(400, 3)
+    kept = PRIOR.condition(X, y).gradient()
+    monkeypatch.setattr(gpcore.kernels.base, "KEPT", 0)
+    assert_allclose(PRIOR.condition(X, y).gradient(), kept, rtol=1e-13)
+
+
 def test_leave_one_out_is_refitting_without_each_row():
     X, y = oracle.wavy(12, 3)
     held_out = PRIOR.condition(X, y).leave_one_out()
@@ -100,9 +107,9 @@ def peak_bytes(work):
 
 
 def test_a_search_holds_two_square_arrays_however_many_parameters():
-    X, y = oracle.wavy(900, 8)
+    X, y = oracle.wavy(1300, 8)  # past the size at which distances are kept
     prior = GP(Matern52(1.0, np.full(8, 3.0)), 0.3)
-    assert peak_bytes(lambda: gpcore.optimize(prior, X, y)) < 2.5 * 8 * 900**2
+    assert peak_bytes(lambda: gpcore.optimize(prior, X, y)) < 2.5 * 8 * 1300**2
 
 
 def test_memory_does_not_grow_as_rows_times_points():

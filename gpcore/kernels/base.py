@@ -16,10 +16,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gpcore.arrays import Array, as_inputs
-from gpcore.linalg import BLOCK, slices, triangle_blocks
+from gpcore.linalg import Band, row_bands, triangle_bands
 from gpcore.parameters import Parameters, Scale, as_theta
 
-Block: TypeAlias = tuple[Array, Callable[[Array], list[float]]]
+Gradient: TypeAlias = Callable[[Array], list[float]]
+Block: TypeAlias = tuple[Array, Gradient]
+
+KEPT = 1_500_000  # entries
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,7 +44,7 @@ class Kernel(Parameters, ABC):
     def __call__(self, A: ArrayLike, B: ArrayLike | None = None) -> Array:
         A = as_inputs(A, "A")
         self.check_width(A.shape[1])
-        return self.matrix(A, A if B is None else as_inputs(B, "B", A.shape[1]))
+        return self.matrix(A, A if B is None else as_inputs(B, "B", A.shape[1]))[0]
 
     def __add__(self, other: "Kernel") -> "Kernel":
         return Sum.of(self, other)
@@ -59,28 +62,29 @@ class Kernel(Parameters, ABC):
                 f"have {width} input column(s). Give one number, or one for each column."
             )
 
-    def matrix(self, A: Array, B: Array) -> Array:
-        K = np.empty((len(A), len(B)))
-        for rows in slices(len(A), BLOCK // len(B)):
-            K[rows] = self.block(A[rows], B)[0]
-        return K
+    def matrix(self, A: Array, B: Array, keep: bool = False) -> Block:
+        """`block`, for sets of any size. Pass `keep` if the gradient will be wanted."""
+        return self._in_bands(A, B, row_bands(len(A), len(B)), keep)
 
-    def matrix_gradient(self, A: Array, B: Array, W: Array) -> Array:
-        """The derivatives of sum(W ∘ matrix(A, B))."""
-        bands = slices(len(A), BLOCK // len(B))
-        return np.array([self.block(A[rows], B)[1](W[rows]) for rows in bands]).sum(axis=0)
+    def triangle(self, X: Array, keep: bool = False) -> Block:
+        """`matrix(X, X)` at half the cost: above the diagonal, K is junk and W must be zero."""
+        K, gradient = self._in_bands(X, X, triangle_bands(len(X)), keep)
+        return K.T, lambda W: gradient(W.T)
 
-    def triangle(self, X: Array) -> Array:
-        """matrix(X, X) at half the cost: only the lower triangle is meaningful."""
-        K = np.empty((len(X), len(X)))
-        for rows, columns in triangle_blocks(len(X)):
-            K[rows, columns] = self.block(X[rows], X[columns])[0]
-        return K.T
+    def _in_bands(self, A: Array, B: Array, bands: list[Band], keep: bool) -> Block:
+        # A band's gradient function holds its distances. For a large K, it is made again instead.
+        K, kept = np.empty((len(A), len(B))), []
+        for rows, columns in bands:
+            K[rows, columns], of_band = self.block(A[rows], B[columns])
+            if keep and K.size <= KEPT:
+                kept.append(of_band)
 
-    def triangle_gradient(self, X: Array, W: Array) -> Array:
-        """The derivatives of sum(W ∘ matrix(X, X)), for W zero above its diagonal."""
-        bands = triangle_blocks(len(X))
-        return np.array([self.block(X[r], X[c])[1](W.T[r, c]) for r, c in bands]).sum(axis=0)
+        def gradient(W: Array) -> list[float]:
+            functions = kept or (self.block(A[rows], B[columns])[1] for rows, columns in bands)
+            terms = [of_band(W[band]) for of_band, band in zip(functions, bands, strict=True)]
+            return [sum(entries) for entries in zip(*terms, strict=True)]
+
+        return K, gradient
 
 
 @dataclass(frozen=True, eq=False, repr=False)
