@@ -26,8 +26,7 @@ from gpcore.prior import Prior
 jax.config.update("jax_enable_x64", True)
 torch.set_default_dtype(torch.float64)
 for setting in [
-    gpytorch.settings.fast_computations(False, False, False),  # exact Cholesky
-    gpytorch.settings.max_cholesky_size(10**9),
+    gpytorch.settings.max_cholesky_size(10**9),  # exact Cholesky, or Woodbury for inducing points
     gpytorch.settings.debug(False),
 ]:
     setting.__enter__()
@@ -237,7 +236,7 @@ class Gpytorch(Peer):
             return linear.initialize(variance=kernel.amplitude**2)
         length = torch.tensor(kernel.lengthscale)
         common = {"lengthscale_constraint": _log_scale()}
-        common["ard_num_dims"] = len(length) if length.ndim else None
+        common["ard_num_dims"] = length.numel()
         if kind == "Periodic":
             shape = library.PeriodicKernel(period_length_constraint=_log_scale(), **common)
             shape.period_length, length = kernel.period, length**2
