@@ -49,7 +49,7 @@ class Calibration(Explorer):
         self.held.set(xlabel="% the band claims", ylabel="% it holds")
         self.evidence.plot(self.powers, [model.evidence for model in self.models], color=plots.GREY)
         self.evidence.set(xlim=(-0.05, 1.05), ylim=self.evidence.get_ylim(), title="Evidence")
-        self.evidence.set(xlabel=r"power $\lambda$", ylabel="log marginal likelihood")
+        self.evidence.set(xlabel=r"power $\lambda$", ylabel="evidence")
 
     def draw(self, frame: Frame, power: float, stretch: float) -> None:
         index = int(np.abs(self.powers - power).argmin())

@@ -41,7 +41,7 @@ class Covariance(Explorer):
         functions = smooth_draws(f, seed=5)
         targets = functions[0, MEASURED] + v1**0.5 * NOISE
         frame.image(self.matrix, "K", t.covariance, 0, BRIGHTEST)
-        frame.band(self.prior, "band", X[MEASURED], t, noisy=True, label="targets, ± 2 sd")
+        frame.band(self.prior, "band", X[MEASURED], t, noisy=True, label="targets, ±2 sd")
         frame.draws(self.prior, X, functions, "three functions")
         label = "noisy targets from one of them"
         frame.points(self.prior, "targets", X[MEASURED], targets, color=plots.DRAWS[0], label=label)

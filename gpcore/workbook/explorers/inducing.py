@@ -56,7 +56,7 @@ class Inducing(Explorer):
             frame.bar(self.gaps, name, place, max(gap, 0), facecolor=colour)
 
         Z, f = points[choice], models[choice].predict_f(GRID)
-        frame.band(self.fit, "band", GRID, f, label="sparse, ± 2 sd of f")
+        frame.band(self.fit, "band", GRID, f, label="sparse, ±2 sd of f")
         frame.points(self.fit, "data", x, y, markersize=2, markeredgewidth=0, label="data")
         frame.line(self.fit, "sparse", GRID, f.mean, label="sparse mean")
         dashed = {"color": plots.VERMILION, "linestyle": "--", "linewidth": 1.4}

@@ -93,7 +93,7 @@ class Likelihood(Explorer):
         frame.points(self.map, "marker", across, up, clip_on=False, label="your choice", **ring)
 
         prediction = posterior.predict_y(self.x)
-        frame.band(self.fit, "band", self.x, prediction, noisy=True, label="new targets, ± 2 sd")
+        frame.band(self.fit, "band", self.x, prediction, noisy=True, label="new targets, ±2 sd")
         frame.line(self.fit, "mean", self.x, prediction.mean, label="mean")
         frame.points(self.fit, "data", self.data.x, self.data.t, markersize=2.5, label="data")
 

@@ -15,7 +15,7 @@ from gpcore.workbook.sheets import sheet2_model
 from gpcore.workbook.yacht import HULLS, Yacht, simulated_yacht
 
 STARTS = {"the sheet's start": [0, np.log(0.1), 0.5 * np.log(0.5)], "[0, 0, −2]": [0, 0, -2]}
-COLOURS = (plots.PURPLE, plots.GREEN)
+COLOURS = (plots.VERMILION, plots.INK)
 MARKERS = ("o", "s")
 SCALES = {  # label, low, high
     "amplitude": ("amplitude σf", 0.3, 100),
@@ -43,7 +43,7 @@ class Optimisation(Explorer):
             **{n: LogSlider(label, opening[n], *ends) for n, (label, *ends) in SCALES.items()},
         }
         self.buttons = {
-            label: {"start": start, "step": last, **self._on_path(start, last)}
+            label: {"start": start, **self._on_path(start, last)}
             for label, start in [("The sheet's optimum", first), (f"Optimum from {second}", second)]
         }
 
@@ -52,9 +52,10 @@ class Optimisation(Explorer):
         return cls(simulated_yacht())
 
     def _on_path(self, start: str, step: int) -> Values:
-        """The shorter run stays at its optimum while the longer one finishes."""
-        theta = self.paths[start][: step + 1][-1]
-        return dict(zip(SCALES, np.exp(theta).tolist(), strict=True))
+        """The slider stops where the chosen run does."""
+        step = min(step, len(self.paths[start]) - 1)
+        scales = np.exp(self.paths[start][step]).tolist()
+        return {"step": step, **dict(zip(SCALES, scales, strict=True))}
 
     def follow(self, moved: str, values: Values) -> Values:
         return self._on_path(values["start"], values["step"]) if moved in ("start", "step") else {}
@@ -91,7 +92,7 @@ class Optimisation(Explorer):
         inputs[:, -1] = self.froude
         scaled = posterior.predict_y(yacht.standardise(inputs))
         curve = Marginals(yacht.resistance(scaled.mean), yacht.y.var() * scaled.variance)
-        frame.band(self.hull, "band", self.froude, curve, noisy=True, label="measurement ± 2 sd")
+        frame.band(self.hull, "band", self.froude, curve, noisy=True, label="measurement ±2 sd")
         frame.line(self.hull, "mean", self.froude, curve.mean, linewidth=1.2, label="mean")
         train, test = rows & ~yacht.is_test, rows & yacht.is_test
         frame.points(self.hull, "train", yacht.X[train, -1], yacht.y[train], label="train")

@@ -83,9 +83,9 @@ class Posterior(Explorer):
         f = model.predict_f(self.x)
 
         y = model.predict_y(self.x)
-        label = "measurement ± 2 sd"
+        label = "measurement ±2 sd"
         frame.band(axes, "measurement", self.x, y, noisy=True, visible=noisy, label=label)
-        frame.band(axes, "function", self.x, f, visible=not noisy, label="function ± 2 sd")
+        frame.band(axes, "function", self.x, f, visible=not noisy, label="function ±2 sd")
         if draws:
             frame.draws(axes, self.x, smooth_draws(f), "draws")
         frame.line(axes, "mean", self.x, f.mean, label="mean")

@@ -81,7 +81,7 @@ def hull_curve(yacht: Yacht, hull: int, speeds: Array, curve: Marginals) -> None
     flat = Marginals(np.zeros_like(speeds), curve.variance)
     errors = y - np.interp(speed, speeds, curve.mean)
     for ax, prediction, values in (left, curve, y), (right, flat, errors):
-        plots.band(ax, speeds, prediction, "new measurement, ± 2 sd", noisy=True)
+        plots.band(ax, speeds, prediction, "new measurement, ±2 sd", noisy=True)
         plots.mean(ax, speeds, prediction)
         plots.data(ax, speed[~test], values[~test], "training rows")
         plots.data(ax, speed[test], values[test], "test rows", held_out=True)
