@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tracemalloc
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -9,6 +10,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
+import gpcore
 from benchmarks.cases import Case
 from benchmarks.report import publish, table
 from benchmarks.timing import interleaved, seconds
@@ -28,20 +30,28 @@ def peak_bytes() -> int:
 
 
 def growth_during_fit(index: int) -> tuple[str, int]:
-    import gpcore
     from benchmarks.peers import CONTESTANTS
 
     model = Case("fit", ROWS, 8).build()
     before = peak_bytes()
-    if index == len(CONTESTANTS):
-        gpcore.fit(*model[1:])
-        return "gpcore, plain `fit`", peak_bytes() - before
     CONTESTANTS[index](*model).fit()
     return CONTESTANTS[index].name, peak_bytes() - before
 
 
+def growth_during_plain_fit() -> list[tuple[str, int]]:
+    _, X, y = Case("fit", ROWS, 8).build()
+    before = peak_bytes()
+    tracemalloc.start()
+    gpcore.fit(X, y)
+    return [
+        ("gpcore's `fit`, restarts included", peak_bytes() - before),
+        ("the same, counting live arrays only", tracemalloc.get_traced_memory()[1]),
+    ]
+
+
 def main() -> None:
-    growths = [in_new_process(growth_during_fit, index) for index in [0, 5, 1, 2, 3, 4]]
+    growths = [in_new_process(growth_during_fit, index) for index in range(5)]
+    growths += in_new_process(growth_during_plain_fit)
     rows = [(name, f"{size / 1e6:,.0f}", f"{size / (8 * ROWS**2):.2f}") for name, size in growths]
     clocks = {
         modules: partial(
@@ -50,7 +60,7 @@ def main() -> None:
         )
         for modules in ["gpcore", SCIPY_MODULES]
     }
-    ours, scipy = interleaved(clocks, rounds=15).values()
+    ours, scipy = interleaved(clocks, rounds=30).values()
     publish(
         "performance.md",
         "footprint",

@@ -1,8 +1,9 @@
 """Gaussian process regression in NumPy and SciPy.
 
 Equation numbers marked "RW" refer to Rasmussen and Williams, *Gaussian Processes for Machine
-Learning* (2006). The modules read best in this order: arrays, parameters, linalg, gaussian,
-kernels, prior, exact, sparse, optimizing, search, fitting, grid, metrics.
+Learning* (2006), and the code keeps that book's L for the Cholesky factor and alpha for K⁻¹y,
+which the chapters call R and a. The modules read best in this order: arrays, parameters, linalg,
+gaussian, kernels, prior, exact, sparse, optimizing, search, fitting, grid, metrics.
 """
 
 from gpcore.exact import GP

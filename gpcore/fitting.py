@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
 from itertools import cycle
 
 import numpy as np
@@ -86,8 +85,9 @@ def _scout(
         summits.append(Rival(result.posterior.prior, result.posterior.evidence))
         return result
 
-    runs = (climb(start, f"start {i} of {len(starts)}") for i, start in enumerate(starts, 1))
-    best = reduce(_better, runs)
+    best = climb(starts[0], f"start 1 of {len(starts)}")
+    for number, start in enumerate(starts[1:], 2):
+        best = _better(best, climb(start, f"start {number} of {len(starts)}"))
     leader = best.posterior.prior
     for form in forms:  # a summit found with one form usually has a twin in the others
         if type(form.kernel) is not type(leader.kernel):

@@ -64,7 +64,7 @@ def _strongest_period(x: Array, y: Array) -> float:
         return span or 1.0
     position = (x - x.min()) / span
     wiggle = y - np.polynomial.Polynomial.fit(position, y, 2)(position)
-    bins = 8 * distinct
+    bins = 2 * distinct
     binned = np.bincount(np.rint(position * bins).astype(int), wiggle)
-    power = np.abs(np.fft.rfft(binned, 16 * bins))  # entry i is i/16 cycles over the span
-    return span * 16 / (24 + int(power[24 : 8 * distinct].argmax()))
+    power = np.abs(np.fft.rfft(binned, 12 * bins))  # entry i is i/12 cycles over the span
+    return span * 12 / (18 + int(power[18 : 6 * distinct].argmax()))

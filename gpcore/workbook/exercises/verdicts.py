@@ -100,7 +100,8 @@ def as_html(heading: str, paragraphs: Iterable[str], colour: str) -> str:
 def _paragraph(text: str) -> str:
     inherit = "background:none;color:inherit"
     if isinstance(text, Verbatim):
-        return f'<pre style="margin:.5em 0 0 1em;overflow-x:auto;{inherit}">{escape(text)}</pre>'
+        block = "margin:.5em 0 0 1em;overflow-x:auto;font-family:monospace"
+        return f'<pre style="{block};{inherit}">{escape(text)}</pre>'
     marked = re.sub("`([^`]+)`", rf'<code style="{inherit}">\1</code>', escape(text))
     return f'<p style="margin:.5em 0 0">{marked}</p>'
 
