@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
 from PIL import Image
 
 from tools.lab import Lab, jupyterlab, write_notebook
@@ -15,7 +14,7 @@ CELL = """from gpcore.workbook.explorers import show
 from gpcore.workbook.explorers.posterior import Posterior
 show(Posterior.example())"""
 DRAGS = [  # the slider, and the shares of its length that the hand passes through
-    ("points seen", np.array([6, 7, 8, 9, 10, 12, 14, 17, 21, 26]) / 51),
+    ("points seen", [count / 51 for count in (6, 7, 8, 9, 10, 12, 14, 17, 21, 26)]),
     ("decay α", [0.54, 0.58, 0.62, 0.66, 0.7, 0.74, 0.68, 0.62, 0.56, 0.5]),
     ("its t", [0.7, 0.62, 0.54, 0.46, 0.38, 0.3, 0.22]),
 ]

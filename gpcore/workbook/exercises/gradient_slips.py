@@ -45,7 +45,7 @@ def wrong_slopes(
         weights = np.linalg.solve(K, y)
         W = np.linalg.inv(K) - outer(weights, weights)
         parts = Parts(params, prior.kernel(X, X), K, ((X[:, None] - X) ** 2).sum(axis=2))
-        return [None if D is None else product(W, D).trace() / 2 for D in slopes(parts)]
+        return [None if D is None else float(product(W, D).trace()) / 2 for D in slopes(parts)]
 
     return Mistake(message, gives)
 

@@ -53,8 +53,8 @@ def slip(message: str, losses: Callable[[Array, Array, float], Any]) -> Mistake:
     return Mistake(message, gives)
 
 
-def all_pairs(ya: Array, fbar: Array, cov: Array, params: Array) -> Array:
-    return loss(ya - fbar.T, cov.diagonal() + np.exp(2 * params[2])).mean()
+def all_pairs(ya: Array, fbar: Array, cov: Array, params: Array) -> float:
+    return float(loss(ya - fbar.T, cov.diagonal() + np.exp(2 * params[2])).mean())
 
 
 STD = "You use a standard deviation where the variance belongs."

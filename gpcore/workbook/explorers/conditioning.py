@@ -15,7 +15,7 @@ ANGLES = np.linspace(0, 2 * np.pi, 101)
 
 
 def normal(x: Array | float, mean: Array | float, variance: float) -> Array:
-    return np.exp(-0.5 * (x - mean) ** 2 / variance) / np.sqrt(2 * np.pi * variance)
+    return np.asarray(np.exp(-0.5 * (x - mean) ** 2 / variance) / np.sqrt(2 * np.pi * variance))
 
 
 class Conditioning(Explorer):

@@ -14,7 +14,7 @@ from gpcore.workbook.explorers.controls import Values
 from gpcore.workbook.sheets import sheet2_model
 from gpcore.workbook.yacht import HULLS, Yacht, simulated_yacht
 
-STARTS = {"the sheet's start": [0, np.log(0.1), 0.5 * np.log(0.5)], "[0, 0, −2]": [0, 0, -2]}
+STARTS = {"the sheet's start": np.log([1, 0.1, 0.5**0.5]), "[0, 0, −2]": np.array([0.0, 0, -2])}
 COLOURS = (plots.VERMILION, plots.INK)
 MARKERS = ("o", "s")
 SCALES = {  # label, low, high
