@@ -13,7 +13,7 @@ from gpcore.kernels import Kernel, Matern32, Matern52, SquaredExponential
 from gpcore.linalg import EPS
 from gpcore.optimizing import Progress, Result, Rival
 from gpcore.prior import Prior
-from gpcore.search import Search, condition_safely, restart_thetas, typical_prior
+from gpcore.search import Search, condition_safely, restart_thetas, typical_prior, without_gulfs
 from gpcore.sparse import SparseGP, check_inducing_count, choose_inducing
 
 DEFAULT_FORMS = (SquaredExponential, Matern52, Matern32)
@@ -59,13 +59,17 @@ def fit(
     rng = np.random.default_rng(rng)
     rows = rng.choice(len(y), SCOUTING_ROWS, replace=False) if len(y) > SCOUTING_ROWS else ...
     priors = [typical_prior(form, X, y, mean, spread) for form in forms]
-    typical = priors[0]
+    typical, scales = priors[0], [priors[0].theta]
     thetas = list(restart_thetas(typical, X[rows], restarts, rng))
+    close = typical_prior(forms[0], without_gulfs(X[rows]), y[rows], mean, spread)
+    if np.abs(close.theta - typical.theta).max() > np.log(5):  # outliers, or far-flung clusters
+        scales.append(close.theta)
+        thetas += [close.theta, *restart_thetas(close, X[rows], restarts, rng)]
     if forms[0].theta[typical.free[:-1]].any():  # not all left at their default of 1
         thetas.append(np.append(forms[0].theta, typical.theta[-1] - 2))
     starts = priors + [prior.with_theta(theta) for prior, theta in zip(cycle(priors), thetas)]
 
-    search = Search(typical.theta, progress)
+    search = Search(np.array(scales), progress)
     best = _scout(search, starts, priors, X[rows], y[rows])
     if inducing is None and len(y) <= SCOUTING_ROWS:
         return best

@@ -14,11 +14,23 @@ from gpcore.prior import Posterior, Prior
 
 REACH = np.log(1e5)  # a parameter may stray this factor from its typical value
 NOISE_FLOOR = 1e-10  # of the kernel's variance, so that noise-free data cannot make K singular
+COPIES = "{} rows repeat others exactly, which reads as proof of no noise: drop any mere copies."
 
 
 def typical_prior(form: Kernel, X: Array, y: Array, mean: float, spread: float) -> GP:
     scaled = form.scaled_to(X, y, spread)
     return GP(scaled.with_theta(np.where(form.held, form.theta, scaled.theta)), spread / 10, mean)
+
+
+def without_gulfs(X: Array) -> Array:
+    """X with each input's widest gaps closed up, so that a stray row cannot set its scale."""
+    columns = []
+    for column in X.T:
+        values, positions = np.unique(column, return_inverse=True)
+        gaps = np.diff(values)
+        closed = np.minimum(gaps, 100 * np.median(gaps)) if len(gaps) else gaps
+        columns.append(np.cumsum([values[0], *closed])[positions])
+    return np.column_stack(columns)
 
 
 def restart_thetas(typical: GP, X: Array, count: int, rng: np.random.Generator) -> Iterator[Array]:
@@ -46,15 +58,15 @@ def condition_safely(prior: Prior, X: Array, y: Array) -> Posterior:
 
 @dataclass(frozen=True)
 class Search:
-    """Climbs that stay within REACH of `typical`, and above the noise floor."""
+    """Climbs that stay within REACH of the typical thetas, and above the noise floor."""
 
-    typical: Array
+    typical: Array  # one theta per row
     progress: Progress | None
 
     def run(self, start: Prior, X: Array, y: Array, stage: str) -> Result:
         origin, free = start.theta, start.free
-        low = np.minimum(self.typical - REACH, origin)
-        high = np.maximum(self.typical + REACH, origin)
+        low = np.minimum(self.typical.min(axis=0) - REACH, origin)
+        high = np.maximum(self.typical.max(axis=0) + REACH, origin)
         high[-1] = np.inf  # with one side open, L-BFGS-B keeps its first step short
 
         def evaluate(theta: Array) -> tuple[Posterior, Array]:
@@ -89,7 +101,10 @@ class Search:
         touched = free & ((end.theta < low + 0.01) | (end.theta > high - 0.01))
         touched[-1] |= end.noise_std**2 < 2 * _noise_floor(end.kernel, X)[0]
         names = tuple(name for name, hit in zip(end.names, touched, strict=True) if hit)
-        return Result(posterior, at_summit(posterior, gradient, free & ~touched), path, names)
+        copies = len(y) - len(np.unique(np.column_stack([X, y]), axis=0)) if touched[-1] else 0
+        note = COPIES.format(copies) if copies else ""
+        converged = at_summit(posterior, gradient, free & ~touched)
+        return Result(posterior, converged, path, names, note=note)
 
 
 def _noise_floor(kernel: Kernel, X: Array) -> tuple[float, Array]:

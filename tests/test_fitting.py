@@ -95,6 +95,21 @@ def test_fit_leaves_held_parameters_alone():
     assert_allclose([periodic.amplitude, periodic.period], [2.0, 6.0])
 
 
+@pytest.mark.parametrize("kernel", [None, SquaredExponential()], ids=repr)
+@pytest.mark.parametrize("inputs", [1, 2])
+@pytest.mark.parametrize("strays", [1, 40])  # a typing error; a second cluster
+@pytest.mark.parametrize("distance", [1e3, 1e7, 1e12])
+def test_far_flung_rows_do_not_flatten_the_fit(kernel, inputs, strays, distance):
+    X, y = wavy(80, inputs)
+    X[:strays, 0] += distance
+    assert fit(X, y, kernel).posterior.prior.noise_std == pytest.approx(0.1, abs=0.03)
+
+
+def test_copied_rows_are_named_when_they_drive_the_noise_to_zero():
+    X, y = wavy(30, 1)
+    assert "30 rows repeat others exactly" in fit(np.r_[X, X], np.r_[y, y]).message
+
+
 def test_a_line_far_from_the_origin():
     x = 2000 + np.arange(20.0)
     y = 3 * x + np.cos(7 * x)
