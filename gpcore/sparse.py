@@ -110,13 +110,14 @@ class SparsePosterior(Posterior):
 
     def leave_one_out(self) -> Marginals:
         # The mean is a ridge regression on V, so leaving a row out divides by 1 − its leverage.
-        f, noise = self.predict_f(self.X), self.prior.noise_std**2
-        chunks = linalg.slices(len(self.y), CHUNK)
-        fitted = np.concatenate(
-            [linalg.column_squares(self._update(self.X[rows])[1][1][1]) for rows in chunks]
-        )
-        kept = 1 - fitted / noise
-        return Marginals(self.y - (self.y - f.mean) / kept, f.variance - fitted + noise / kept)
+        noise, error = self.prior.noise_std**2, self.y - self.prior.mean
+        unexplained, kept = self.prior.kernel.diagonal(self.X)[0], np.ones(len(self.y))
+        for rows in linalg.slices(len(self.y), CHUNK):
+            shift, [(_, explained), (_, doubt)] = self._update(self.X[rows])
+            error[rows] -= shift
+            unexplained[rows] -= linalg.column_squares(explained)
+            kept[rows] -= linalg.column_squares(doubt) / noise
+        return Marginals(self.y - error / kept, np.maximum(unexplained, 0) + noise / kept)
 
     def _update(self, X: Array) -> Update:
         V = linalg.whiten(self._L, self.prior.kernel.matrix(self.prior.inducing, X)[0])
