@@ -8,6 +8,7 @@ from gpcore.arrays import Array, as_data, as_inputs, as_vector
 from gpcore.gaussian import Marginals
 
 COLLINEAR = 1e-7  # a direction this much thinner than the widest is rounding, not information
+Z95 = float(ndtri(0.975))  # half the width of the 95% band, in standard deviations
 
 
 def standardised_residuals(y: ArrayLike, prediction: Marginals) -> Array:

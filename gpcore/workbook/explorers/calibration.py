@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from gpcore.gaussian import Marginals
 from gpcore.workbook import plots
-from gpcore.workbook.checking import coverage, standardised_residuals
+from gpcore.workbook.checking import Z95, coverage, standardised_residuals
 from gpcore.workbook.explorers import Explorer, Frame, LogSlider, Slider, show
 from gpcore.workbook.power import PowerModel, PowerPrediction, best_power, scan_powers, untransform
 from gpcore.workbook.yacht import SPEED_LABEL, simulated_yacht, speed_groups
@@ -41,7 +41,7 @@ class Calibration(Explorer):
 
     def backdrop(self, figure: Figure) -> None:
         self.residuals, self.held, self.evidence = figure.subplots(1, 3, width_ratios=[1.5, 1, 1])
-        self.residuals.axhspan(-1.96, 1.96, color=plots.MEASUREMENT_BAND, label="95% band")
+        self.residuals.axhspan(-Z95, Z95, color=plots.MEASUREMENT_BAND, label="95% band")
         self.residuals.set(xlim=(0.11, 0.465), ylim=(-7, 7), title="Leave-one-out residuals")
         self.residuals.set(xlabel=SPEED_LABEL, ylabel="standardised residual")
         self.held.plot([0, 100], [0, 100], "--", color=plots.GREY, linewidth=1, label="honest")

@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from gpcore.arrays import Array
 from gpcore.workbook import plots
+from gpcore.workbook.checking import Z95
 from gpcore.workbook.yacht import COLUMNS, RESISTANCE_LABEL, SPEED_LABEL
 
 
 def _residuals(ax: Axes, x: Array, residuals: Array, label: str) -> None:
-    ax.axhspan(-1.96, 1.96, color=plots.MEASUREMENT_BAND, label="95% band")
+    ax.axhspan(-Z95, Z95, color=plots.MEASUREMENT_BAND, label="95% band")
     plots.data(ax, x, residuals, label)
     ax.set(ylim=np.array([-1, 1]) * max(6.5, 1.05 * np.abs(residuals).max()))
     ax.set(ylabel="standardised residual")

@@ -12,9 +12,8 @@ from gpcore.arrays import Array
 from gpcore.gaussian import Marginals
 from gpcore.prior import Posterior
 from gpcore.workbook import plots
-from gpcore.workbook.checking import standardised_residuals
+from gpcore.workbook.checking import Z95, standardised_residuals
 from gpcore.workbook.own_data.columns import Prepared, as_dates
-from gpcore.workbook.own_data.predictions import Z95
 
 MOST_PANELS, MOST_BARS, MOST_POINTS = 12, 20, 1500
 

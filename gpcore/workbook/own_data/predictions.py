@@ -5,13 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from gpcore.prior import Posterior
+from gpcore.workbook.checking import Z95
 from gpcore.workbook.own_data.columns import Prepared, kind
 from gpcore.workbook.spreadsheets import inert
-
-Z95 = float(ndtri(0.975))
 
 
 def predict_rows(posterior: Posterior, data: Prepared, rows: pd.DataFrame) -> pd.DataFrame:
