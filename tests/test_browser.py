@@ -94,7 +94,7 @@ def assert_only_the_still_shows(lab):
 
 def test_without_its_kernel_an_explorer_is_a_still_picture(lab, folder):
     run_new(lab, folder / "saved.ipynb", COVARIANCE)
-    lab.explorer()
+    lab.explorer("explore_")
     expect(lab.cell("explore_").locator(".jp-RenderedImage img")).to_be_hidden()
     expect(lab.cell("explore_").get_by_text("A still picture.")).to_be_hidden()
     lab.close()
@@ -107,7 +107,7 @@ def test_without_its_kernel_an_explorer_is_a_still_picture(lab, folder):
     lab.cell("explore_").get_by_text("model not found").wait_for(state="attached")
     assert_only_the_still_shows(lab)
     lab.run_all()
-    lab.drag(lab.explorer(), "decay α", 0.9)
+    lab.drag(lab.explorer("explore_"), "decay α", 0.9)
 
     lab.page.evaluate(f"async () => {{ await {PANEL}.sessionContext.restartKernel() }}")
     assert_only_the_still_shows(lab)

@@ -3,7 +3,7 @@
 with jupyterlab(folder) as lab:
     lab.open("02_covariance.ipynb")
     lab.run_all()
-    lab.drag(lab.explorer(), "decay α", 0.9)
+    lab.drag(lab.explorer("explore_covariance()"), "decay α", 0.9)
     lab.page.screenshot(path="screen.png")
 """
 
@@ -125,7 +125,7 @@ class Lab:
         self.command("notebook:run-cell")
         return cell
 
-    def explorer(self, text: str = "explore_") -> Locator:
+    def explorer(self, text: str) -> Locator:
         """The live explorer under the cell that holds `text`, wholly in view."""
         explorer = self.cell(text).locator(".gpcore-explorer")
         explorer.locator("img").wait_for()
