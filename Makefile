@@ -25,7 +25,7 @@ bench: .venv-peers/ready
 	$(if $(ONLY),,$(OFFLINE) .venv-peers/bin/python -m benchmarks.footprint)
 
 bench-all: bench .venv/test
-	for name in accuracy large notebooks explorers marking tables; do \
+	for name in accuracy large notebooks explorers marking tutor tables; do \
 		$(OFFLINE) $(BIN)/python -m benchmarks.$$name || exit 1; done
 
 %/bin/python:

@@ -77,7 +77,11 @@ def kinds() -> dict[str, tuple[int, Writer, int]]:
         "blank skeleton": (5, script(SKELETON), 0),
         "one notebook": (10, notebook("05_yacht_optimisation.ipynb"), 45),
         "folder with chapters 0 to 5 solved": (20, folder(6), 200),
-        "folder with every chapter solved": (10, folder(10), everything),
+        "folder with every chapter solved": (
+            10,
+            folder(len(list(paths.NOTEBOOKS.glob("*.ipynb")))),
+            everything,
+        ),
     }
 
 
@@ -92,43 +96,27 @@ def mark_class(root: Path) -> tuple[float, Counter[str]]:
     command = [sys.executable, "-c", MARK, "mark", str(hand_ins), "--out", str(out)]
     elapsed = seconds(lambda: subprocess.run(command, check=True))
     with out.open(encoding="utf-8", newline="") as file:
-        totals = {Path(row["submission"]).stem: int(row["total"]) for row in csv.DictReader(file)}
+        totals = {Path(row["submission"]).stem: float(row["total"]) for row in csv.DictReader(file)}
     assert totals == deserved
     return elapsed, counts
 
 
-def check_time(exercise_id: str, source: str) -> str:
+def check_time(exercise_id: str, source: str) -> float:
     command = [sys.executable, "-X", "utf8", "-c", CHECK, exercise_id, source]
     printed = subprocess.run(command, capture_output=True, check=True).stdout
-    return f"{1000 * json.loads(printed.splitlines()[-1]):.0f}"
-
-
-def wrong_answer(exercise_id: str) -> str:
-    """Every output is off by an unknown factor, so that every known mistake is tried."""
-    spoil = """
-def spoil(value):
-    if isinstance(value, dict):
-        return {key: spoil(item) for key, item in value.items()}
-    return tuple(map(spoil, value)) if isinstance(value, tuple) else 1.7 * np.asarray(value)
-"""
-    names = [function.name for function in catalogue()[exercise_id].functions]
-    wrappers = [f"{name} = (lambda f: lambda *a: spoil(f(*a)))({name})" for name in names]
-    return "\n".join([worked_cell(exercise_id), spoil, *wrappers])
+    return json.loads(printed.splitlines()[-1])
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as root:
         elapsed, counts = mark_class(Path(root))
-    rows = [
-        [name, check_time(name, worked_cell(name)), check_time(name, wrong_answer(name))]
-        for name in catalogue()
-    ]
+    slowest = max(check_time(name, worked_cell(name)) for name in catalogue())
     paragraphs = [
         f"`gpcore mark` took **{elapsed:.0f} s** for {counts.total()} submissions, in the sandbox, "
         "and gave each the total that it deserves.",
         table(["Submission", "Number"], counts.items()),
-        "A check cell, the first time that it runs in a kernel:",
-        table(["Exercise", "Right answer (ms)", "Wrong answer (ms)"], rows),
+        f"The first check of a right answer in a new kernel takes {slowest:.2f} s at most. "
+        "[Exercises](exercises.md) has the times for wrong ones.",
         f"`python -m benchmarks.marking`. {machine()}",
     ]
     publish("performance.md", "marking", "\n\n".join(paragraphs))

@@ -11,7 +11,7 @@ from right_answers import RIGHT
 from gpcore.workbook.exercises import judging, notebook
 from gpcore.workbook.exercises.catalogue import catalogue, find, worked_cell
 from gpcore.workbook.exercises.chapters import ch02_covariance as sampling
-from gpcore.workbook.exercises.running import calls
+from gpcore.workbook.exercises.running import agreement, calls
 
 IMPORTS = "from gpcore.workbook.exercises import check, given, hint, summary, use\n"
 WRONG_COVARIANCE = planted(RIGHT["task2"][0], "ell**2", "ell")
@@ -22,7 +22,6 @@ def shown(monkeypatch):
     """Everything displayed, as Jupyter would get it."""
     bundles = []
     monkeypatch.setattr(notebook, "display", lambda bundle, raw: bundles.append(bundle))
-    monkeypatch.setattr(notebook, "_checked_chapters", set())
     return bundles
 
 
@@ -59,22 +58,23 @@ def test_differently_written_answers_pass(exercise_id):
             assert (verdict.status, verdict.paragraphs) == ("right", []), verdict.text
 
 
-def test_the_moment_test_keeps_to_its_false_alarm_rate(monkeypatch):
-    """The rate in use is too small to measure, so measure the same test at 5%."""
-    monkeypatch.setattr(sampling, "FALSE_ALARM", 0.05)
-    rng, passed = np.random.default_rng(0), []
+def test_the_tests_of_a_sampler_keep_to_their_false_alarm_rate():
+    """The rate in use is too small to measure, so measure the same tests at 2%."""
+    rng, flaws = np.random.default_rng(0), []
     for _ in range(1000):
-        for case in sampling.task1_cases(rng):
-            draws = rng.multivariate_normal(**case, size=sampling.DRAWS)
-            moments = sampling.sample_moments(draws, case)
-            passed.append(sampling.plausible(moments, sampling.moments(**case), case))
-    assert 0.935 < np.mean(passed) < 0.965
+        for case, count in zip(sampling.task1_cases(rng), (200, 400), strict=True):
+            draws = rng.multivariate_normal(**case, size=count)
+            flaws.append(agreement.flaw_in_draws(draws, sampling.moments(**case), alarm=0.02))
+    assert 0.03 < flaws.count("spread") / len(flaws) < 0.05  # it has two sides
+    assert 0.01 < flaws.count("moments") / len(flaws) < 0.03
+    assert "tails" not in flaws
 
 
 @pytest.mark.parametrize("exercise_id", ["q3", "task4"])
-def test_the_determinant_underflows_for_every_seed(exercise_id):
+def test_the_determinant_underflows_for_every_seed(exercise_id, no_search):
+    partial = 0.8 * find(exercise_id).marks
     source = planted(RIGHT[exercise_id][0], "np.linalg.slogdet(K)[1]", "np.log(np.linalg.det(K))")
-    assert all(verdict_on(exercise_id, source, seed).marks == 0 for seed in range(40))
+    assert all(verdict_on(exercise_id, source, seed).marks == partial for seed in range(40))
 
 
 @pytest.mark.parametrize("body", ["raise NotImplementedError", "pass", "..."])
@@ -90,7 +90,7 @@ def test_a_forgotten_return_is_named():
 def test_a_half_done_derivation_says_how_far_it_is_right():
     source = planted(RIGHT["q1"][0], "variance = 1 / a", "variance = ...")
     text = verdict_on("q1", source).text
-    assert "Right so far: `m`, `m_vec`, `M`, `a`, `b`." in text
+    assert "Right so far: `m`, `m_vec`, `M`, `a`, `b`, `mean`." in text
     assert text.startswith("q1: unfinished")
     assert text.endswith("Next is `variance`.")
 
@@ -101,7 +101,7 @@ def test_each_of_task_7s_functions_has_half_the_marks():
 
 
 @pytest.mark.parametrize("exercise", catalogue().values(), ids=catalogue())
-def test_nonsense_earns_nothing_and_raises_nothing(exercise):
+def test_nonsense_earns_nothing_and_raises_nothing(exercise, brief_search):
     values = ["'text'", "{'a': 1}", "[[1], [2, 3]]", "1j", "print", "[]", "(1, None)", "1e308"]
     values += ["np.nan", "given[0] * np.inf", "given[0] * 1e308", "[np.nan] * 3", "[-999] * 3"]
     for value in values:
@@ -176,10 +176,10 @@ def test_use_gives_the_reference_until_the_answer_is_right(capsys):
 
 def test_use_gives_the_worked_shapes_and_a_right_earlier_answer():
     source = IMPORTS + WRONG_COVARIANCE + RIGHT["task3"][1] + "chosen = use('task3')"
-    inputs, right = judging.cases(find("task3").functions[0], 1)[0]
-    mean, _ = namespace_of(source)["chosen"](**inputs)
+    case = judging.cases(find("task3").functions[0], 1)[0]
+    mean, _ = namespace_of(source)["chosen"](**case.inputs)
     assert mean.shape == (2, 1)
-    assert mean.ravel() == pytest.approx(right["mean"])
+    assert mean.ravel() == pytest.approx(case.right["mean"])
 
 
 def test_use_falls_back_aloud_when_a_right_sampler_meets_a_singular_matrix(capsys):
@@ -192,7 +192,7 @@ def test_use_falls_back_aloud_when_a_right_sampler_meets_a_singular_matrix(capsy
 def test_hints_come_one_at_a_time_and_then_the_solution(shown, capsys):
     for level in (0, 9, 2, "solution"):
         notebook.hint("task2", level)
-    assert capsys.readouterr().out.count('1, 2, 3 or "solution"') == 2
+    assert capsys.readouterr().out.count('1, 2, 3, "fix" or "solution"') == 2
     assert shown[0]["text/plain"] == f"task2: hint 2 of 3\n{find('task2').hints[1]}"
     assert "def covMatrix(" in shown[1]["text/html"]
 
@@ -216,3 +216,4 @@ def test_the_manuals_new_exercise_works(monkeypatch):
     monkeypatch.setitem(catalogue(), "rmse", *namespace_of(definition)["EXERCISES"])
     assert verdict_on("rmse", cell).marks == 5
     assert "not taken the root" in verdict_on("rmse", planted(cell, "np.sqrt", "")).text
+    assert "needs a change of sign" in verdict_on("rmse", planted(cell, "y - m", "y + m")).text

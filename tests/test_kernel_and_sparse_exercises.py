@@ -1,7 +1,7 @@
 """The exercises of chapters 6 and 9 accept right answers and name wrong ones."""
 
 import pytest
-from answers import planted, verdict_on
+from answers import assert_told, planted, verdict_on
 
 PERIODIC = """
 def periodic_covariance(x1, x2, amplitude, lengthscale, period):
@@ -131,47 +131,52 @@ def greedy_rows(C, M):
     ],
 }
 WRONG = [
-    ("periodic", "amplitude**2", "amplitude", "amplitude is not squared"),
-    ("periodic", "lengthscale**2", "lengthscale", "length scale is not squared"),
-    ("periodic", "-2 *", "-", "2 is missing"),
-    ("periodic", "-2 *", "-0.5 *", "You divide by 2"),
+    ("periodic", "amplitude**2", "amplitude", "needs a different power or root"),
+    ("periodic", "lengthscale**2", "lengthscale", "needs a different power or root"),
+    ("periodic", "-2 *", "-", "needs a different factor"),
+    ("periodic", "-2 *", "-0.5 *", "needs another number"),
     ("periodic", "np.pi", "2 * np.pi", "not 2π"),
-    ("periodic", "np.pi * ", "", "π is missing"),
-    ("periodic", "/ period", "* period", "multiply by the period"),
-    ("periodic", ") ** 2", ")", "sine is not squared"),
-    ("periodic", "x1[:, None] - x2[None, :]", "x1 - x2[:, None]", "transposed"),
-    ("periodic", "x1[:, None] - x2[None, :]", "x1 - x2", "only one other"),
+    ("periodic", "np.pi * ", "", "needs a different factor"),
+    ("periodic", "/ period", "* period", "needs another operator"),
+    ("periodic", ") ** 2", ")", "needs a different power or root"),
+    ("periodic", "x1[:, None] - x2[None, :]", "x1 - x2[:, None]", "needs a transpose"),
+    ("periodic", "x1[:, None] - x2[None, :]", "x1 - x2", "needs another shape"),
     ("wendland", "np.sqrt(r2)", "r2", "as if it were r"),
     ("wendland", "np.maximum(1 - r, 0)", "1 - r", "carries on past"),
     ("wendland", "-10 *", "-20 * r *", "the derivative in r."),
-    ("wendland", "-10", "-20", "twice too large"),
-    ("wendland", "-10", "10", "sign is reversed"),
+    ("wendland", "-10", "-20", "needs another number"),
+    ("wendland", "-10", "10", "needs a change of sign"),
     ("wendland", "-10 *", "-20 * r / (2 * r) *", "0/0"),
-    ("wendland", "np.maximum", "max", "is an array"),
+    ("wendland", "np.maximum", "max", "needs another function"),
     ("components", "solve(K,", "solve(C + noise,", "on its own"),
     ("components", " + noise", "", "noise is missing"),
     ("components", "noise_std**2", "noise_std", "square it"),
-    ("components", "C @ np.linalg.solve(K, y)", "np.linalg.solve(K, C @ y)", "wrong order"),
-    ("components", "in matrices])", "in matrices]).T", "transposed"),
+    (
+        "components",
+        "C @ np.linalg.solve(K, y)",
+        "np.linalg.solve(K, C @ y)",
+        "With the right value",
+    ),
+    ("components", "in matrices])", "in matrices]).T", "needs a transpose"),
     ("bound", "F -= (c_diagonal", "F -= 0 * (c_diagonal", "trace term is missing"),
-    ("bound", "F -= (c_diagonal", "F += (c_diagonal", "trace term has the wrong sign"),
-    ("bound", "(2 * noise)", "noise", "2 is missing"),
+    ("bound", "F -= (c_diagonal", "F += (c_diagonal", "needs a change of sign"),
+    ("bound", "(2 * noise)", "noise", "needs a different factor"),
     ("bound", " - np.trace(Q)", "", "all of tr C"),
-    ("bound", "return F", "return -F", "sign is reversed"),
-    ("bound", "n / 2", "0", "The constant"),
-    ("bound", "0.5 * np.linalg.slogdet", "0.25 * np.linalg.slogdet", "half its size"),
-    ("bound", "(2 * noise)", "2", "not divided by σn²"),
-    ("bound", "(2 * noise)", "2 * noise", "put it in brackets"),
+    ("bound", "return F", "return -F", "needs a change of sign"),
+    ("bound", "n / 2", "0", "Look at"),
+    ("bound", "0.5 * np.linalg.slogdet", "0.25 * np.linalg.slogdet", "needs another number"),
+    ("bound", "(2 * noise)", "2", "needs a different factor"),
+    ("bound", "(2 * noise)", "2 * noise", "needs its brackets moved"),
     ("bound", "noise_std**2", "noise_std", "square it"),
-    ("bound", "np.linalg.inv(C_zz)", "C_zz", "needs the inverse"),
+    ("bound", "np.linalg.inv(C_zz)", "C_zz", "needs a function applied to it"),
     ("bound", "np.linalg.slogdet(K)[1]", "np.log(np.linalg.det(K))", "underflows"),
-    ("greedy", "return rows", "return np.sort(rows)", "but sorted"),
-    ("greedy", "S -= np.outer(S[j], S[j]) / S[j, j]", "S[j, j] = 0", "variances of C itself"),
-    ("greedy", " / S[j, j]", "", "not divided"),
-    ("greedy", "/ S[j, j]", "/ S[j, j] ** 2", "twice"),
-    ("greedy", "/ S[j, j]", "/ np.sqrt(S[j, j])", "the root"),
-    ("greedy", "(S[j], S[j]) / S[j, j]", "(C[j], C[j]) / C[j, j]", "a column of C"),
-    ("greedy", "np.outer(S[j], S[j])", "S[:, j] @ S[:, j].T", "is a number"),
+    ("greedy", "return rows", "return np.sort(rows)", "needs another function"),
+    ("greedy", "S -= np.outer(S[j], S[j]) / S[j, j]", "S[j, j] = 0", "variances in C itself"),
+    ("greedy", " / S[j, j]", "", "more than once"),
+    ("greedy", "/ S[j, j]", "/ S[j, j] ** 2", "needs a different power or root"),
+    ("greedy", "/ S[j, j]", "/ np.sqrt(S[j, j])", "needs a different power or root"),
+    ("greedy", "(S[j], S[j]) / S[j, j]", "(C[j], C[j]) / C[j, j]", "more than once"),
+    ("greedy", "np.outer(S[j], S[j])", "S[:, j] @ S[:, j].T", "needs another kind of product"),
 ]
 SEEDS = range(8)
 
@@ -184,8 +189,5 @@ def test_right_answers_pass(exercise, way):
 
 
 @pytest.mark.parametrize(("exercise", "old", "new", "diagnosis"), WRONG)
-def test_a_planted_mistake_is_named(exercise, old, new, diagnosis):
-    for seed in SEEDS:
-        verdict = verdict_on(exercise, planted(RIGHT[exercise][0], old, new), seed)
-        assert verdict.status == "wrong"
-        assert diagnosis in verdict.text
+def test_a_planted_mistake_is_told(exercise, old, new, diagnosis, request):
+    assert_told(exercise, planted(RIGHT[exercise][0], old, new), diagnosis, request)

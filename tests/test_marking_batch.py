@@ -7,18 +7,20 @@ import socket
 from pathlib import Path
 
 import pytest
-from answers import SET_UP, planted
+from answers import SET_UP, planted, verdict_on
 from right_answers import RIGHT
 
 from gpcore.workbook import cli, paths, start
 from gpcore.workbook.exercises.catalogue import catalogue
+from gpcore.workbook.exercises.judging import SEED, cases
 from gpcore.workbook.exercises.running.jobs import Job
-from gpcore.workbook.marking import batch, pages, sandbox
+from gpcore.workbook.marking import pages, sandbox
 from gpcore.workbook.marking.process import Worker
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="marking needs Linux or macOS")
 
 HAND_INS = Path(__file__).parent / "hand_ins"
+[Q2] = catalogue()["q2"].functions
 ODD_NAME = '=1+1;<img src=x>,"\x1b.py'
 
 
@@ -54,16 +56,6 @@ def predict(X, y, Xa, params):
     return f.mean, f.covariance
 K_of = use("task2")
 """
-
-
-@pytest.fixture(scope="module")
-def no_sandbox():
-    """Why there is no sandbox here, or None."""
-    try:
-        batch.worker_command(sandboxed=True, private=[])
-    except sandbox.SandboxError as error:
-        return str(error).splitlines()[0]
-    return None
 
 
 @pytest.fixture(scope="module")
@@ -140,7 +132,10 @@ def test_names_and_student_text_stay_text(marked):
 @pytest.fixture
 def one_student(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "a.py").write_text(SET_UP + planted(RIGHT["q2"][0], "-alpha", "alpha"))
+    known = {c.inputs["x"].tobytes(): c.right["result"].tolist() for c in cases(Q2, SEED)}
+    memorised = f"def covariance_matrix(x, *_): return {known}.get(x.tobytes(), 0)"
+    assert verdict_on("q2", memorised).status == "right"  # so only fresh inputs can expose it
+    (tmp_path / "a.py").write_text(memorised)
     return tmp_path
 
 
@@ -176,7 +171,7 @@ def test_without_a_working_bubblewrap_marking_refuses(one_student, monkeypatch, 
 
 def outcome_of(worker, expression):
     source = f"def probe():\n    import os, socket\n    return {expression}"
-    run = worker.perform(Job([(1, source)], "probe", False, [((), 1)], 0, {}, []))
+    run = worker.perform(Job([(1, source)], "probe", False, [((), 1)], {}, []))
     return run.stopped or run.outcomes[0].error or run.outcomes[0].value
 
 

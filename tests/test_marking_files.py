@@ -167,3 +167,20 @@ def test_a_student_can_check_a_file(capsys, tmp_path):
     assert "The noise is not added" in out
     assert "\n95 of " in out
     assert cli.main(["check", str(tmp_path / "typo.py")]) == 1
+
+
+def test_a_result_named_after_a_method_does_not_hide_its_feedback(report_on, patient_search):
+    source = planted(CLASSES, "np.mean((ya - fbar) ** 2)", "np.sum((ya - fbar) ** 2)")
+    report = report_on({"a.py": source + 'if __name__ == "__main__":\n    mse = gp.mse(y, f)\n'})
+    assert "undefined" not in told(report, "task7")
+    assert "in `mse`:\n    return np.sum((ya - fbar) ** 2)" in told(report, "task7")
+
+
+@pytest.mark.parametrize(
+    "opening",
+    ["from tools.maths import square", "%run mine.py", "import mine\nsquare = mine.square"],
+)
+def test_a_helper_may_be_in_the_students_own_file(report_on, opening):
+    files = dict.fromkeys(["mine.py", "tools/maths.py"], "def square(d): return d * d\n1 / 0")
+    report = report_on(files | {"a.ipynb": notebook_of(SET_UP, opening, Q2_WITH_HELPER)})
+    assert passed(report) == {"q2"}

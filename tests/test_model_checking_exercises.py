@@ -1,7 +1,7 @@
 """Chapter 7's checks accept right answers however written, and name each known mistake."""
 
 import pytest
-from answers import planted, verdict_on
+from answers import assert_told, planted, verdict_on
 
 LOO = """
 def leave_one_out(K, y):
@@ -73,28 +73,28 @@ def power_log_density(y, mean, variance, lam):
 }
 MISTAKES = [
     ("loo", "np.diag(np.linalg.inv(K))", "1 / np.diag(K)", "invert the whole matrix"),
-    ("loo", "1 / d", "d", "its reciprocal"),
-    ("loo", "a / d", "a * d", "its reciprocal"),
+    ("loo", "1 / d", "d", "needs a different power or root"),
+    ("loo", "a / d", "a * d", "needs another operator"),
     ("loo", "1 / d", "d**-0.5", "standard deviations"),
     ("loo", "y - a / d", "a / d", "return the error"),
-    ("loo", "y - a", "y + a", "add the correction"),
-    ("loo", "y - a / d, 1 / d", "1 / d, y - a / d", "order is reversed"),
-    ("coverage", "0.5 + level / 2", "level", "one tail"),
+    ("loo", "y - a", "y + a", "needs a change of sign"),
+    ("loo", "y - a / d, 1 / d", "1 / d, y - a / d", "needs its parts in another order"),
+    ("coverage", "0.5 + level / 2", "level", "in each tail"),
     ("coverage", "np.sqrt(variance)", "variance", "square root"),
     ("coverage", "np.abs", "", "only the upper end"),
     ("coverage", "reach *", "1.96 *", "must follow"),
     ("coverage", "reach *", "2 *", "must follow"),
-    ("coverage", " < ", " > ", "outside the band"),
-    ("coverage", "np.mean", "100 * np.mean", "percentage"),
-    ("coverage", "np.mean", "np.sum", "a count"),
+    ("coverage", " < ", " > ", "needs another operator"),
+    ("coverage", "np.mean", "100 * np.mean", "needs a different factor"),
+    ("coverage", "np.mean", "np.sum", "needs another function"),
     ("jacobian", " + np.log(y ** (lam - 1))", "", "jacobian is missing"),
     ("jacobian", "+ np.log", "- np.log", "you subtract"),
-    ("jacobian", "+ np.log", "+ ", "add its logarithm"),
-    ("jacobian", "np.log(y", "np.log(lam * y", "times too small"),
-    ("jacobian", "(lam - 1))", "(lam - 1)).sum()", "only its own term"),
+    ("jacobian", "+ np.log", "+ ", "needs a function applied to it"),
+    ("jacobian", "np.log(y", "np.log(lam * y", "needs a different factor"),
+    ("jacobian", "(lam - 1))", "(lam - 1)).sum()", "needs something taken out"),
     ("jacobian", "logpdf(z", "logpdf(y", "transform first"),
     ("jacobian", "np.sqrt(variance)", "variance", "square root"),
-    ("jacobian", "return ", "return -", "sign is reversed"),
+    ("jacobian", "return ", "return -", "needs a change of sign"),
 ]
 
 
@@ -106,8 +106,5 @@ def test_right_answers_pass(exercise, style):
 
 
 @pytest.mark.parametrize(("exercise", "old", "new", "diagnosis"), MISTAKES)
-def test_each_mistake_is_named(exercise, old, new, diagnosis):
-    for seed in range(8):
-        verdict = verdict_on(exercise, planted(RIGHT[exercise][0], old, new), seed)
-        assert verdict.status == "wrong"
-        assert diagnosis in verdict.text.lower()
+def test_a_planted_mistake_is_told(exercise, old, new, diagnosis, request):
+    assert_told(exercise, planted(RIGHT[exercise][0], old, new), diagnosis, request)

@@ -10,8 +10,8 @@ from importlib import import_module
 from gpcore.workbook import paths
 from gpcore.workbook.exercises import chapters
 from gpcore.workbook.exercises.definition import Exercise
-from gpcore.workbook.exercises.running.calls import Namespace
 from gpcore.workbook.exercises.running.lending import define
+from gpcore.workbook.exercises.running.sources import Namespace
 
 
 @cache
@@ -27,9 +27,23 @@ def catalogue() -> dict[str, Exercise]:
 
 
 def find(exercise_id: str) -> Exercise:
-    if exercise_id not in catalogue():
+    key = str(exercise_id).replace(" ", "").lower()  # as the headings have it: "Task 3"
+    if key not in catalogue():
         raise ValueError(f"There is no exercise {exercise_id!r}. Try {', '.join(catalogue())}.")
-    return catalogue()[exercise_id]
+    return catalogue()[key]
+
+
+def earlier(exercise_id: str) -> list[str]:
+    """The exercises that an answer to this one may build on."""
+    ids = list(catalogue())
+    return ids[: ids.index(exercise_id)]
+
+
+@cache
+def is_borrowed(exercise_id: str) -> bool:
+    """Whether some chapter takes this exercise's function with `given`."""
+    call = json.dumps(f'given("{exercise_id}")')[1:-1].encode()
+    return any(call in path.read_bytes() for path in paths.NOTEBOOKS.glob("*.ipynb"))
 
 
 @cache

@@ -14,32 +14,44 @@ Inputs: TypeAlias = dict[str, Any]  # a function's arguments by name, in the ord
 TOLERANCE = 1e-3  # leaves room for a jitter of 1e-6; no mistake that we know of is as small
 
 
-def close(yours: Array, right: Array, inputs: Inputs) -> bool:
-    return bool(np.allclose(yours, right, rtol=TOLERANCE, atol=TOLERANCE))
+@dataclass(frozen=True, eq=False)
+class Case:
+    inputs: Inputs
+    right: dict[str, Array]
+    draws: int = 0  # calls of a sampler
+    is_fresh: bool = False  # made from the marker's seed
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """One set of inputs, with the student's outputs beside the right ones."""
+    """One case, with the student's outputs beside the right ones."""
 
-    inputs: Inputs
+    case: Case
     outcome: Outcome
-    right: dict[str, Array]
     yours: dict[str, Array]  # those that are numbers, whatever their shape
     wrong: list[str]  # the names of the outputs that are not right
     problem: str  # why the returned value could not be read, if so
-    integers: list[int]  # the literals in the student's code
+
+    @property
+    def inputs(self) -> Inputs:
+        return self.case.inputs
+
+    @property
+    def right(self) -> dict[str, Array]:
+        return self.case.right
 
     def comparable(self, output: str) -> bool:
         """Whether the student gave this output in the right shape."""
-        return output in self.yours and self.yours[output].shape == self.right[output].shape
+        shape = self.right[output].shape
+        wanted = (self.case.draws, shape[1]) if self.case.draws else shape
+        return output in self.yours and self.yours[output].shape == wanted
 
 
 @dataclass(frozen=True)
 class Mistake:
-    """Named when some wrong output equals, on every input, what `gives(**inputs)` returns.
+    """Named when the answer equals, on every input, what `gives(**inputs)` returns.
 
-    `gives` may raise, or return NaN, for inputs on which the mistake has no definite value.
+    `gives` may leave outputs out, and may raise or return NaN where it has no definite value.
     """
 
     message: str
@@ -48,10 +60,11 @@ class Mistake:
 
 @dataclass(frozen=True)
 class Symptom:
-    """A mistake known by errors or shapes rather than by values. Only the first seen is named."""
+    """A fault known by errors or shapes. Its message must be true whenever it is `seen`."""
 
     message: str
     seen: Callable[[Sequence[Trial]], bool]
+    share: float = 0  # of the marks, for an answer that is right but for this
 
 
 @dataclass(frozen=True)
@@ -69,11 +82,11 @@ class Function:
     cases: Callable[[np.random.Generator], Iterable[Inputs]]  # the smallest first
     right: Callable[..., Any]
     mistakes: Sequence[Mistake | Symptom] = ()
-    outputs: Sequence[str] = ("result",)  # the items of a returned tuple, or a dictionary's keys
+    outputs: Sequence[str] = ("result",)  # a tuple's items or a dictionary's keys; equal in marks
     stepwise: bool = False  # each output builds on the last, so report the first wrong one alone
-    agrees: Callable[[Array, Array, Inputs], bool] = close
-    repeats: int = 1  # calls per case, for a random function
-    summarise: Callable[[Array, Inputs], Array] | None = None  # turns those calls into one output
+    tolerance: float = TOLERANCE
+    also_right: Callable[[Array, Inputs], bool] | None = None  # where there are several answers
+    draws: Sequence[int] = ()  # for each case of a sampler, whose `right` is mean over covariance
     advice: Sequence[Advice] = ()
     aliases: Sequence[str] = ()
 
@@ -85,5 +98,5 @@ class Exercise:
     marks: int  # shared equally between the functions
     functions: Sequence[Function]
     hints: Sequence[str]  # each gives more away than the last
-    needs: Sequence[str] = ()  # every earlier exercise that an answer may call, even indirectly
+    needs: Sequence[str] = ()  # earlier exercises that an answer calls by name, even indirectly
     chapter: str = field(default="", repr=False)  # the notebook's name; the catalogue fills it in

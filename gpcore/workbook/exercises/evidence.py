@@ -1,12 +1,31 @@
 """Show a failing input, with the student's values beside the right ones."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from gpcore.arrays import Array
 from gpcore.workbook.exercises.definition import Function, Trial
 from gpcore.workbook.exercises.verdicts import Verbatim
+
+# What NumPy's less helpful errors mean.
+ERRORS = {
+    "only (0-dimensional|length-1|size-1) arrays": (
+        "`float()`, `int()` and the `math` functions take one number, and were given an array. "
+        "Even a 1 × 1 array, as `y.T @ a` is for columns, is refused: `.item()` takes its number "
+        "out. For a whole array, use NumPy's functions."
+    ),
+    "truth value of an array": (
+        "`if`, `and`, `max` and chained comparisons work on one number, and were given an array. "
+        "Use `np.where`, `&` or `np.maximum`."
+    ),
+}
+
+
+def explanation(error: str) -> list[str]:
+    return [meaning for pattern, meaning in ERRORS.items() if re.search(pattern, error)]
 
 
 def assignment(name: str, value: Any) -> str:
@@ -22,6 +41,7 @@ def assignment(name: str, value: Any) -> str:
         precision=4,
         suppress_small=True,
         threshold=60,
+        edgeitems=2,
         max_line_width=88,
     )
     size = f"  # shape {array.shape}" if array.size > 60 else ""
@@ -41,10 +61,25 @@ def right_so_far(names: Sequence[str]) -> list[str]:
     return [f"Right so far: {', '.join(f'`{name}`' for name in names)}."] if names else []
 
 
+def draws_report(draws: Array, moments: Array, comparable: bool) -> list[str]:
+    if not comparable:
+        return [
+            f"One call gave shape {draws.shape[1:]}, but one draw has shape {moments[0].shape}."
+        ]
+    ratio = np.sqrt(np.mean(draws.var(axis=0) / moments[1:].diagonal()))
+    yours = [assignment("your_mean", draws.mean(axis=0)), assignment("your_cov", np.cov(draws.T))]
+    told = (
+        f"Over {len(draws)} draws, yours spread {ratio:.2f} times as widely as they should, with:"
+    )
+    return [told, Verbatim("\n".join(yours))]
+
+
 def output_report(trial: Trial, name: str) -> list[str]:
     if name not in trial.yours:
         return [f"`{name}` has no value yet."]
     yours, right = trial.yours[name], trial.right[name]
+    if trial.case.draws:
+        return draws_report(yours, right, trial.comparable(name))
     label = f"`{name}`" if len(trial.right) > 1 else name
     told = f"Compare your {label} with the right one:"
     if not trial.comparable(name):

@@ -1,4 +1,4 @@
-"""Mistakes in Task 5's gradient. Each entry is diagnosed on its own."""
+"""Mistakes in Task 5's gradient. One that gives None for an entry says nothing of it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -34,10 +34,9 @@ class Parts:
 def wrong_slopes(
     message: str,
     slopes: Callable[[Parts], Sequence[Array | None]],
-    product: Callable[[Array, Array], Array] = np.matmul,
     outer: Callable[..., Any] = np.outer,
 ) -> Mistake:
-    """½ tr(W ∂K/∂θ) with these derivatives of K, this product in the trace, and this aaᵀ in W."""
+    """½ tr(W ∂K/∂θ) with these derivatives of K and this aaᵀ in W."""
 
     def gives(X: Array, y: Array, params: Array) -> list[float | None]:
         prior = sheet2_model(params)
@@ -45,7 +44,7 @@ def wrong_slopes(
         weights = np.linalg.solve(K, y)
         W = np.linalg.inv(K) - outer(weights, weights)
         parts = Parts(params, prior.kernel(X, X), K, ((X[:, None] - X) ** 2).sum(axis=2))
-        return [None if D is None else float(product(W, D).trace()) / 2 for D in slopes(parts)]
+        return [None if D is None else float((W * D).sum()) / 2 for D in slopes(parts)]
 
     return Mistake(message, gives)
 
@@ -54,9 +53,6 @@ def gradient_slips(right: Callable[..., Array]) -> list[Mistake]:
     def times(message: str, factor: Callable[[Array], Any]) -> Mistake:
         return Mistake(message, lambda X, y, params: right(X, y, params) * factor(params))
 
-    def length_power(message: str, power: int) -> Mistake:
-        return times(message, lambda params: np.exp(params * [0, power, 0]))
-
     sign = "The sign is reversed: you have the gradient of the likelihood, not of its negative."
     matrix_product = (
         "You use a matrix product where an element-wise one belongs. ∂K/∂ln ℓ multiplies each "
@@ -64,18 +60,9 @@ def gradient_slips(right: Callable[..., Array]) -> list[Mistake]:
     )
     return [
         times(sign, lambda _: -1),
-        times("Yours is twice too large: the ½ before the trace is missing.", lambda _: 2),
-        times(f"{sign} The ½ before the trace is missing too.", lambda _: -2),
-        times("Yours is half the size: the derivative of σ² in ln σ is 2σ².", lambda _: 0.5),
-        length_power("There is an extra factor ℓ²: divide the squared distances by ℓ².", 2),
-        length_power("You divide by an extra ℓ²: divide the squared distances by ℓ² once.", -2),
         times(
-            "You differentiate in the parameter, not in its logarithm. Multiply by the parameter.",
+            "Your derivatives are in the parameters, not in their logarithms: ∂/∂ln σ = σ ∂/∂σ.",
             lambda params: np.exp(-params),
-        ),
-        times(
-            "You differentiate in the variance, not in ln σ. Multiply by 2σ².",
-            lambda params: np.exp(-2 * params) / 2,
         ),
         wrong_slopes(
             "You have 2K where 2C belongs: the noise does not depend on σf.",
@@ -84,19 +71,11 @@ def gradient_slips(right: Callable[..., Array]) -> list[Mistake]:
         wrong_slopes(matrix_product, lambda p: [None, p.C @ p.scaled, None]),
         wrong_slopes(matrix_product, lambda p: [None, p.K @ p.scaled, None]),
         wrong_slopes(
-            "You take the trace of an element-wise product. Use `np.trace(W @ D)`.",
-            lambda p: p.slopes(*np.exp(p.params * [2, 1, 2])),
-            np.multiply,
-        ),
-        wrong_slopes(
             "You have the number aᵀa, with a = K⁻¹y, where the matrix aaᵀ belongs. Use `np.outer`.",
             lambda p: p.slopes(*np.exp(p.params * [2, 1, 2])),
             outer=np.vdot,
         ),
         wrong_slopes(LOGS_AS_PARAMETERS, lambda p: p.slopes(*p.params)),
         wrong_slopes(LOGS_AS_PARAMETERS, lambda p: p.slopes(*p.params ** [2, 1, 2])),
-        wrong_slopes(
-            LOGS_AS_PARAMETERS, lambda p: [None, p.C * p.squares / p.params[1] ** 2, None]
-        ),
         *sheet2_slips(right),
     ]

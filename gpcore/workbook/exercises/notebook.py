@@ -2,15 +2,29 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from types import ModuleType
 from typing import Any
 
 from IPython.display import display
 
-from gpcore.workbook.exercises.catalogue import catalogue, find, references, worked_cell
+from gpcore.workbook.exercises import tutoring
+from gpcore.workbook.exercises.catalogue import (
+    catalogue,
+    earlier,
+    find,
+    is_borrowed,
+    references,
+    worked_cell,
+)
 from gpcore.workbook.exercises.definition import Exercise, Function
-from gpcore.workbook.exercises.judging import calls, judge_once
-from gpcore.workbook.exercises.running.calls import Namespace, Run, Watch, quietly, run
+from gpcore.workbook.exercises.judging import SEED, best, calls, judge_once
+from gpcore.workbook.exercises.running.calls import WORKED, Run, Watch, quietly, run
+from gpcore.workbook.exercises.running.clues import Clue, find_slip
 from gpcore.workbook.exercises.running.lending import dependable, lent
+from gpcore.workbook.exercises.running.probing import Brief
+from gpcore.workbook.exercises.running.replica import Replica
+from gpcore.workbook.exercises.running.sources import Namespace, reached
 from gpcore.workbook.exercises.verdicts import (
     BLUE,
     Finding,
@@ -19,34 +33,36 @@ from gpcore.workbook.exercises.verdicts import (
     Verdict,
     as_html,
     as_text,
+    borrowed,
     progress,
 )
 
-SEED = 0  # a student sees the same example until it is mended; marking uses fresh seeds
-
-_checked_chapters: set[str] = set()
+CHECKED = "_gpcore_checked"  # in the notebook's globals: what each answer used at its last check
 
 
 def check(exercise_id: str) -> None:
-    """Say whether your function is right and, if it is not, what is wrong. Never raises."""
+    """Say whether your function is right and, if it is not, what is wrong and where."""
     verdict = assess(exercise_id, _callers_namespace())
-    _checked_chapters.add(verdict.exercise.chapter)
+    if any(finding.has_fix for finding in verdict.findings):
+        verdict = replace(verdict, footer=f'`hint("{exercise_id}", "fix")` shows the edit.')
     display({"text/plain": verdict.text, "text/html": verdict.html}, raw=True)
 
 
 def hint(exercise_id: str, level: int | str = 1) -> None:
-    """Show hint 1, 2, ..., or the "solution". Level 0 only says how to ask."""
-    hints = find(exercise_id).hints
-    levels = range(1, len(hints) + 1)
-    choices = f'{", ".join(map(str, levels))} or "solution"'
-    if level == "solution":
-        _show(f"{exercise_id}: the worked solution", [Verbatim(worked_cell(exercise_id))])
-    elif level in levels:
-        _show(f"{exercise_id}: hint {level} of {len(hints)}", [hints[int(level) - 1]])
-    elif level == 0:
+    """Show hint 1, 2, ..., the "fix" for your slip, or the "solution". Level 0 says how to ask."""
+    exercise, asked = find(exercise_id), str(level).strip().lower()
+    levels = [str(number + 1) for number in range(len(exercise.hints))]
+    choices = f'{", ".join(levels)}, "fix" or "solution"'
+    if asked == "solution":
+        _show(f"{exercise.id}: the worked solution", [Verbatim(worked_cell(exercise.id))])
+    elif asked == "fix":
+        _show(f"{exercise.id}: the fix", _fixes(exercise, _callers_namespace()))
+    elif asked in levels:
+        _show(f"{exercise.id}: hint {asked} of {len(levels)}", [exercise.hints[int(asked) - 1]])
+    elif asked == "0":
         print(f"Stuck? Change the 0 to {choices}, and run this cell again.")
     else:
-        print(f"{exercise_id} has no hint {level!r}. Ask for {choices}.")
+        print(f"{exercise.id} has no hint {level!r}. Ask for {choices}.")
 
 
 def use(exercise_id: str) -> Any:
@@ -54,15 +70,17 @@ def use(exercise_id: str) -> Any:
     exercise, namespace = find(exercise_id), _callers_namespace()
     chosen = []
     for function in exercise.functions:
-        reference = references([exercise_id])[function.name]
-        finding, lend = _judge(exercise, function, namespace, SEED)
+        reference, answer = (
+            references([exercise.id])[function.name],
+            Answer(exercise, function, namespace),
+        )
+        finding = answer.judge(SEED, answer.helpers())
         if finding.status is Status.RIGHT:
             print(f"Using your {function.name}.")
             with quietly():
                 example = reference(*calls(function, SEED)[0][0])
-            loans = references(exercise.needs if lend else ())
-            own = namespace[_name(function, namespace)]
-            chosen.append(dependable(own, reference, example, namespace, loans))
+            loans = answer.helpers() | answer.loans(finding.on_loan)
+            chosen.append(dependable(namespace[answer.name], reference, example, namespace, loans))
         else:
             print(f"Using the reference {function.name} until yours passes its check.")
             chosen.append(reference)
@@ -77,40 +95,114 @@ def given(exercise_id: str) -> Any:
 def summary() -> None:
     """The marks so far in this chapter."""
     namespace = _callers_namespace()
-    ids = [e.id for e in catalogue().values() if e.chapter in _checked_chapters]
-    if not ids:
+    checked = namespace.get(CHECKED, {})
+    chapters = {e.chapter for e in catalogue().values() if e.functions[0].name in checked}
+    if not chapters:
         print("Nothing has been checked yet. Run the cells above first.")
         return
-    total, table = progress([assess(exercise_id, namespace) for exercise_id in ids])
+
+    def standing(answer: Answer) -> Finding:
+        now = answer.judge(SEED, answer.helpers())
+        if now.status is Status.RIGHT or not answer.as_checked:
+            return now
+        return best([now, answer.judge(SEED, answer.as_checked)])
+
+    exercises = [e for e in catalogue().values() if e.chapter in chapters]
+    total, table = progress(
+        [Verdict(e, [standing(Answer(e, f, namespace)) for f in e.functions]) for e in exercises]
+    )
     everything = "For all chapters, save your work and run `!gpcore check .` in a new cell."
     _show(f"This chapter: {total}", [table, everything])
 
 
 def assess(exercise_id: str, namespace: Namespace, seed: int = SEED) -> Verdict:
     """The verdict on the functions in a namespace, such as a notebook's globals."""
-    exercise = find(exercise_id)
-    return Verdict(exercise, [_judge(exercise, f, namespace, seed)[0] for f in exercise.functions])
+    exercise, findings = find(exercise_id), []
+    for function in exercise.functions:
+        answer = Answer(exercise, function, namespace)
+        helpers = answer.helpers()
+        finding = answer.judge(seed, helpers)
+        if answer.name and not answer.is_loan:
+            namespace.setdefault(CHECKED, {})[function.name] = helpers
+        findings.append(tutoring.with_clue(finding, answer.clue(finding)))
+    return Verdict(exercise, findings)
 
 
-def _name(function: Function, namespace: Namespace) -> str:
-    names = (function.name, *function.aliases)
-    return next((name for name in names if callable(namespace.get(name))), "")
+class Answer:
+    """One function, as it stands in a notebook."""
+
+    def __init__(self, exercise: Exercise, function: Function, namespace: Namespace) -> None:
+        self.exercise, self.function, self.namespace = exercise, function, namespace
+        self.last: Namespace = namespace.get(CHECKED, {}).get(function.name, {})
+        names, now = (function.name, *function.aliases), namespace | self._displaced()
+        self.name = next((name for name in names if callable(now.get(name))), "")
+        file = getattr(getattr(now.get(self.name), "__code__", None), "co_filename", "")
+        self.is_loan = file == f"{WORKED}{exercise.id}>" and is_borrowed(exercise.id)
+
+    def _displaced(self) -> Namespace:
+        """The functions whose names a later cell has since given to a value, or to gpcore's own."""
+
+        def is_code(value: Any) -> bool:
+            ours = str(getattr(value, "__module__", "")).startswith("gpcore")
+            return isinstance(value, ModuleType) or (callable(value) and not ours)
+
+        now = self.namespace
+        return {
+            n: v for n, v in self.last.items() if n in now and is_code(v) and not is_code(now[n])
+        }
+
+    @property
+    def as_checked(self) -> Namespace:
+        """What it used at its last check, unless it has been written again since."""
+        return self.last if self.last.get(self.name) is self.namespace.get(self.name) else {}
+
+    def helpers(self) -> Namespace:
+        with lent(self.namespace, self._displaced()):
+            found = reached([self.name], self.namespace)
+            return {
+                n: v for n, v in found.items() if n in self.namespace and v is self.namespace[n]
+            }
+
+    def loans(self, lend: bool) -> Namespace:
+        return references(self.exercise.needs if lend else ())
+
+    def judge(self, seed: int, helpers: Namespace) -> Finding:
+        if self.is_loan:
+            return borrowed(self.exercise)
+        if not self.name:
+            told = (
+                f"There is no function called `{self.function.name}`. Run the cell that defines it."
+            )
+            return Finding(Status.BLANK, [told])
+
+        def attempt(lend: bool) -> Run:
+            with lent(self.namespace, helpers | self.loans(lend) | {"display": print}):
+                watch = Watch(self.namespace, earlier(self.exercise.id))
+                return run(self.namespace[self.name], calls(self.function, seed), watch)
+
+        return judge_once(self.exercise, self.function, seed, attempt)
+
+    def clue(self, finding: Finding) -> Clue:
+        if finding.failing is None:
+            return Clue()
+        loans = self.loans(finding.on_loan)
+        with lent(self.namespace, self.helpers() | loans):
+            replica = Replica(self.name, False, self.namespace, self.loans(True))
+        return find_slip(
+            replica, Brief(**tutoring.brief(self.exercise, self.function, finding.failing))
+        )
 
 
-def _judge(
-    exercise: Exercise, function: Function, namespace: Namespace, seed: int
-) -> tuple[Finding, bool]:
-    name = _name(function, namespace)
-    if not name:
-        told = f"There is no function called `{function.name}`. Run the cell that defines it."
-        return Finding(Status.BLANK, [told]), False
-
-    def attempt(lend: bool) -> Run:
-        with lent(namespace, references(exercise.needs if lend else ())):
-            watch = Watch(namespace, exercise.needs)
-            return run(namespace[name], calls(function, seed), watch, seed)
-
-    return judge_once(exercise, function, seed, attempt)
+def _fixes(exercise: Exercise, namespace: Namespace) -> list[str]:
+    told = []
+    for function in exercise.functions:
+        answer = Answer(exercise, function, namespace)
+        finding = answer.judge(SEED, answer.helpers())
+        if finding.status is Status.RIGHT:
+            told.append(f"`{function.name}` is right as it is.")
+        else:
+            told += tutoring.fix(answer.clue(finding)) if finding.failing else finding.paragraphs
+    return told
 
 
 def _callers_namespace() -> Namespace:

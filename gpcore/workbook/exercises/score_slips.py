@@ -13,8 +13,7 @@ BROADCAST = (
     "A column has met a flat array and broadcast to m × m, so every point is paired with every "
     "other. Flatten both first."
 )
-FIRST_ONLY = "You use the first point only. Average over all, each with its own variance."
-SUMMED = "You return the sum. Divide by the number of test points."
+FIRST_ONLY = "The first point stands in for the others. Each has its own error and variance."
 NOT_AVERAGED = Symptom(
     "You return an array. Average it to one number, and check that no column has met a flat array "
     "and broadcast to m × m.",
@@ -28,13 +27,6 @@ MSE_SLIPS: list[Mistake | Symptom] = [
     ),
     Mistake(BROADCAST, lambda ya, fbar: np.mean((ya - fbar.T) ** 2)),
     Mistake(BROADCAST, lambda ya, fbar: np.sum((ya - fbar.T) ** 2) / len(ya)),
-    Mistake(SUMMED, lambda ya, fbar: np.sum((ya - fbar) ** 2)),
-    Mistake(
-        "You take a square root: that is the RMSE.",
-        lambda ya, fbar: np.mean((ya - fbar) ** 2) ** 0.5,
-    ),
-    Mistake("You average absolute errors. Square them.", lambda ya, fbar: np.abs(ya - fbar).mean()),
-    Mistake("You square the mean error. Square first.", lambda ya, fbar: np.mean(ya - fbar) ** 2),
     NOT_AVERAGED,
 ]
 
@@ -63,11 +55,11 @@ MSLL_SLIPS: list[Mistake | Symptom] = [
         "The noise is not added. `cov` is for f, and the targets are measurements: add σn².",
         lambda e, v, noise: loss(e, v - noise),
     ),
-    slip("The noise is added twice: σ² = var f + σn².", lambda e, v, noise: loss(e, v + noise)),
+    slip(
+        "Your variance holds σn² twice: σ² = var f + σn².", lambda e, v, noise: loss(e, v + noise)
+    ),
     slip(f"{STD} Add σn², not σn.", lambda e, v, noise: loss(e, v - noise + noise**0.5)),
     slip(STD, lambda e, v, _: loss(e, v**0.5)),
-    slip(STD, lambda e, v, _: loss(e, v) - np.log(v) / 4),
-    slip("You square what is already a variance.", lambda e, v, _: loss(e, v**2)),
     slip(BROADCAST, lambda e, v, _: loss(e[:, None], v)),
     slip(BROADCAST, lambda e, v, _: loss(e[:, None], v) * len(e)),
     Mistake(BROADCAST, all_pairs),
@@ -75,9 +67,5 @@ MSLL_SLIPS: list[Mistake | Symptom] = [
     slip(FIRST_ONLY, lambda e, v, _: loss(e, v)[0] / len(e)),
     slip(FIRST_ONLY, lambda e, v, _: loss(e, v[0])),
     slip(FIRST_ONLY, lambda e, v, _: loss(e[0], v)),
-    slip(SUMMED, lambda e, v, _: loss(e, v).sum()),
-    slip("The sign is reversed: a loss is minus the log density.", lambda e, v, _: -loss(e, v)),
-    slip("The 2π is missing from the logarithm.", lambda e, v, _: loss(e, v) - LOG_2PI / 2),
-    slip("The 2 is missing from 2σ².", lambda e, v, _: loss(e * 2**0.5, v)),
     NOT_AVERAGED,
 ]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from html import escape
 
-from gpcore.workbook.exercises.definition import Exercise
+from gpcore.workbook.exercises.definition import Exercise, Trial
 
 
 class Status(StrEnum):
@@ -40,19 +40,33 @@ class Finding:
 
     status: Status
     paragraphs: Sequence[str] = ()
-    raised: bool = False
+    example: Sequence[str] = ()  # a failing input, shown last
+    share: float = 0  # of the function's marks
+    failing: Trial | None = None  # where a search for the slip can start
     stopped: bool = False  # by the limit on time or memory
+    on_loan: bool = True  # it ran on the worked versions of earlier answers
+    has_fix: bool = False
+
+    @property
+    def raised(self) -> bool:
+        return self.failing is not None and bool(self.failing.outcome.error)
+
+
+def borrowed(exercise: Exercise) -> Finding:
+    chapter = f"Answer {exercise.id} in {exercise.chapter}.ipynb."
+    return Finding(Status.BLANK, [f"Here `given` supplies the worked function. {chapter}"])
 
 
 @dataclass(frozen=True)
 class Verdict:
     exercise: Exercise
     findings: Sequence[Finding]  # one for each function
+    footer: str = ""
 
     @property
     def marks(self) -> float:
-        right = sum(finding.status is Status.RIGHT for finding in self.findings)
-        return self.exercise.marks * right / len(self.findings)
+        shares = sum(finding.share for finding in self.findings)
+        return round(self.exercise.marks * shares / len(self.findings), 2)
 
     @property
     def status(self) -> Status:
@@ -63,9 +77,13 @@ class Verdict:
         return next(faults, Status.UNFINISHED)
 
     @property
+    def outcome(self) -> str:
+        return self.status + " in part" * (self.status is Status.WRONG and self.marks > 0)
+
+    @property
     def heading(self) -> str:
         exercise = self.exercise
-        return f"{exercise.id}: {self.status} ({self.marks:g} of {exercise.marks} marks)"
+        return f"{exercise.id}: {self.outcome} ({self.marks:g} of {exercise.marks} marks)"
 
     @property
     def paragraphs(self) -> list[str]:
@@ -73,8 +91,8 @@ class Verdict:
         for function, finding in zip(self.exercise.functions, self.findings, strict=True):
             if len(self.findings) > 1 and self.status is not Status.RIGHT:
                 lines.append(f"`{function.name}`: {finding.status}.")
-            lines += finding.paragraphs
-        return lines
+            lines += [*finding.paragraphs, *finding.example]
+        return lines + [self.footer] * bool(self.footer)
 
     @property
     def text(self) -> str:
@@ -83,6 +101,11 @@ class Verdict:
     @property
     def html(self) -> str:
         return as_html(self.heading, self.paragraphs, COLOURS[self.status])
+
+
+def listed(names: Iterable[str], mark: str = "`") -> str:
+    *most, last = (f"{mark}{name}{mark}" for name in names)
+    return f"{', '.join(most)} and {last}" if most else last
 
 
 def as_text(heading: str, paragraphs: Iterable[str]) -> str:
@@ -111,9 +134,10 @@ def progress(verdicts: Sequence[Verdict]) -> tuple[str, Verbatim]:
     earned, available = sum(v.marks for v in verdicts), sum(v.exercise.marks for v in verdicts)
     names = max(len(v.exercise.id) for v in verdicts)
     titles = max(len(v.exercise.title) for v in verdicts)
+    digits = max(2, *(len(f"{v.marks:g}") for v in verdicts))
     rows = (
         f"{v.exercise.id:{names}}  {v.exercise.title:{titles}}  "
-        f"{v.marks:2g} of {v.exercise.marks:2}  {v.status}"
+        f"{v.marks:{digits}g} of {v.exercise.marks:2}  {v.outcome}"
         for v in verdicts
     )
     return f"{earned:g} of {available} marks", Verbatim("\n".join(rows))

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
+from gpcore.workbook.exercises.judging import SEED
 from gpcore.workbook.exercises.running.jobs import perform
 from gpcore.workbook.marking import pages, sandbox
 from gpcore.workbook.marking.grading import Report, grade
@@ -99,4 +100,7 @@ def check(path: Path) -> None:
     """A student's own work, run in this process so that it works on any system."""
     if not (path.is_dir() or is_code(path)):
         raise FileNotFoundError(f"{path} is not a .py file, a notebook or a folder.")
-    print(pages.feedback_text(grade(read(path), 0, perform)))
+    submission = read(path)
+    if not path.is_dir():
+        submission.beside = [s for file in path.parent.glob("*.py") for s in read(file).scripts]
+    print(pages.feedback_text(grade(submission, SEED, perform)))

@@ -7,7 +7,7 @@ import signal
 import subprocess
 import tempfile
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import IO, Any, Self, cast
 
@@ -18,22 +18,30 @@ from gpcore.workbook.exercises.running.calls import (
     Outcome,
     Run,
 )
+from gpcore.workbook.exercises.running.clues import Clue
 from gpcore.workbook.exercises.running.jobs import Job
 
 ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
-def decode(line: bytes) -> Run:
+def decode(line: bytes) -> Run | Clue:
     def text(value: Any) -> str:
         return str(value)[: 4 * MAX_TEXT]
 
+    def few(values: Any, kind: Callable[[Any], Any]) -> list[Any]:
+        return [kind(value) for value in values[:20]]
+
     reply = json.loads(line)
+    if "outcomes" not in reply:
+        words = (text(reply[name]) for name in ("function", "quoted", "kind", "fix"))
+        lists = few(reply["rivals"], int), few(reply["unsure"], int), few(reply["right"], text)
+        return Clue(int(reply["line"]), *words, bool(reply["is_all"]), *lists)  # type: ignore[arg-type,call-arg]
     outcomes = [
         Outcome(item["value"], text(item["error"]), text(item["line"]), text(item["printed"]))
         for item in reply["outcomes"]
     ]
-    integers = list(map(int, reply["integers"]))
-    return Run(outcomes, text(reply["stopped"]), bool(reply["used_library"]), integers)
+    flags = bool(reply["used_library"]), bool(reply["begun"])
+    return Run(outcomes, text(reply["stopped"]), *flags, text(reply["missing"]))
 
 
 class Worker:
@@ -82,7 +90,7 @@ class Worker:
             with suppress(BrokenPipeError), self.process:  # closes the pipes, and waits
                 self.process = None
 
-    def perform(self, job: Job) -> Run:
+    def perform(self, job: Job) -> Run | Clue:
         process = self.process or self.start()
         requests, replies = cast(IO[bytes], process.stdin), cast(IO[bytes], process.stdout)
         alarm = threading.Timer(WALL_SECONDS + 5, self.kill)  # should the worker itself be stuck

@@ -2,12 +2,14 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from gpcore.workbook.marking.repair import repaired
 
 SCOPES = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+RUN = re.compile(r"^%run +(?:-i +)?(?:\./)?(\w+)\.py *$", re.MULTILINE)
 
 
 def bound_names(statement: ast.stmt) -> Iterator[str]:
@@ -78,7 +80,7 @@ class Statement:
     def is_definition(self) -> bool:
         return isinstance(self.node, ast.FunctionDef | ast.ClassDef)
 
-    @property
+    @cached_property
     def blanks(self) -> int:
         return sum(map(is_placeholder, ast.walk(self.node)))
 
@@ -100,9 +102,13 @@ class Script:
         self.statements: list[Statement] = []
         self.syntax_errors: list[str] = []
         for index, source in enumerate(cells):
-            nodes, lines, dropped = repaired(source)
+            nodes, lines, dropped = repaired(RUN.sub(r"from \1 import *", source))
             self.statements += statements_of(index, nodes, lines)
             self.syntax_errors += dropped
+
+    @property
+    def is_notebook(self) -> bool:
+        return self.name.lower().endswith(".ipynb")
 
     def mentions(self, pattern: str) -> bool:
         return any(re.search(pattern, statement.text) for statement in self.statements)
@@ -119,23 +125,52 @@ class Script:
         best = min(definitions, key=lambda s: s.blanks)
         return [best, *(s for s in binding[binding.index(best) :] if not s.is_definition)]
 
-    def needed_by(self, roots: Sequence[Statement], settled: str) -> list[tuple[int, str]]:
+    def readings(
+        self, roots: Sequence[Statement], settled: str, checks: str, hidden: Mapping[str, str]
+    ) -> list[list[tuple[int, str]]]:
+        """The code for an answer, as a notebook run from the top sees it: usually in one way.
+
+        A helper is as it stood at the answer's last check, or as later cells have mended it; but
+        a later cell may also reuse its name for something else. `checks` finds the check cells.
+        """
+        checked = [s for s in self.statements if re.search(checks, s.text)]
+        last = max(statement.cell for statement in [*roots, *checked])
+        counted: list[Callable[[Statement], bool]] = [
+            lambda s: s.cell <= last,
+            lambda s: s.cell <= last or s.is_definition,
+            lambda s: True,
+        ]
+        found = [self.needed_by(roots, settled, counts, hidden) for counts in counted]
+        return [reading for index, reading in enumerate(found) if reading not in found[:index]]
+
+    def needed_by(
+        self,
+        roots: Sequence[Statement],
+        settled: str,
+        counts: Callable[[Statement], bool],
+        hidden: Mapping[str, str],
+    ) -> list[tuple[int, str]]:
         """The roots and all they rest on, in order. Other top-level code is never run.
 
-        Only the roots may bind the name `settled`.
+        Only the roots may bind the name `settled`. Code that matches a pattern in `hidden` needs
+        that name too.
         """
-        last_cell = max(root.cell for root in roots)
-        chosen = set(roots)
-        seen = {settled}
-        pending = {"*"}.union(*(free_names(root.node) for root in roots))
+
+        def needs(statement: Statement) -> set[str]:
+            unseen = {
+                name for pattern, name in hidden.items() if re.search(pattern, statement.text)
+            }
+            return free_names(statement.node) | unseen
+
+        chosen, seen = set(roots), {settled}
+        pending = {"*"}.union(*map(needs, roots))
         while pending := pending - seen:
             seen.add(name := pending.pop())
             binding = [s for s in self.statements if name in s.binds]
-            # A later cell may reuse a helper's name for something else.
-            binding = [s for s in binding if s.cell <= last_cell] or binding
+            binding = list(filter(counts, binding)) or binding
             fewest = min((s.blanks for s in binding if s.is_definition), default=0)
             for statement in binding:
                 if not (statement.is_definition and statement.blanks > fewest):
                     chosen.add(statement)
-                    pending |= free_names(statement.node)
+                    pending |= needs(statement)
         return [(s.first_line, s.text) for s in self.statements if s in chosen]

@@ -5,9 +5,10 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from gpcore.workbook.copies import WORKED_FOLDER
+from gpcore.workbook.exercises.running.jobs import Statements
 from gpcore.workbook.marking.scripts import Script
 
 SUFFIXES = (".py", ".ipynb")
@@ -21,6 +22,27 @@ class Submission:
     name: str
     scripts: list[Script] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # on what could not be read
+    beside: list[Script] = field(default_factory=list)  # may be imported, and are not marked
+
+    def modules(self, script: Script, statements: Statements) -> dict[str, Statements]:
+        """The student's own files that this code may import, by their names from its folder."""
+        folder, available = PurePosixPath(script.name).parent, dict[str, Statements]()
+        for other in [*self.scripts, *self.beside]:
+            path = PurePosixPath(other.name)
+            if not other.is_notebook and path.is_relative_to(folder):
+                name = ".".join(path.relative_to(folder).with_suffix("").parts)
+                available[name.removesuffix(".__init__")] = [
+                    (statement.first_line, statement.text) for statement in other.statements
+                ]
+                available.setdefault(name.rpartition(".")[0], [])  # a folder is a package
+        found: dict[str, Statements] = {}
+        pending = [text for _, text in statements if "import" in text]
+        while pending:
+            words = set(re.findall(r"\w+", pending.pop()))
+            for name in [n for n in available if n not in found and set(n.split(".")) <= words]:
+                found[name] = available[name]
+                pending += [text for _, text in found[name] if "import" in text]
+        return found
 
 
 def is_clutter(path: Path) -> bool:

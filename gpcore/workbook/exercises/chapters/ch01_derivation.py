@@ -38,11 +38,7 @@ def slip(step: str, message: str, gives: Callable[[SimpleNamespace], Any]) -> Mi
 
 MISTAKES = [
     slip("m", "You have k* − kᵀK⁻¹k. The corner of the inverse is 1 over that.", lambda s: 1 / s.m),
-    slip("m", "You add kᵀK⁻¹k. Subtract it.", lambda s: 1 / (2 * s.k_star - s.variance)),
-    slip("m", "You use K where K⁻¹ belongs.", lambda s: 1 / (s.k_star - s.k @ s.K @ s.k)),
     slip("m", "A block of the inverse is not the inverse of the block.", lambda s: 1 / s.k_star),
-    slip("m_vec", "The minus sign is missing.", lambda s: -s.m_vec),
-    slip("m_vec", "The factor m is missing.", lambda s: s.m_vec / s.m),
     slip(
         "M",
         "You have an inner product where the outer product belongs. Use `np.outer`.",
@@ -53,12 +49,8 @@ MISTAKES = [
         "You multiply element by element where the outer product belongs. Use `np.outer`.",
         lambda s: s.K_inv + s.m_vec**2 / s.m,
     ),
-    slip("M", "Divide the outer product by m.", lambda s: s.K_inv + np.outer(s.m_vec, s.m_vec)),
     slip("a", "The −½ is already outside the bracket.", lambda s: -s.a / 2),
-    slip("a", "The −½ is already outside the bracket.", lambda s: s.a / 2),
     slip("b", "The 2 is already written in 2 b t*.", lambda s: 2 * s.b),
-    slip("b", "The sign is reversed: the −½ is outside the bracket.", lambda s: -s.b),
-    slip("b", "There are two equal cross terms, and you have one.", lambda s: s.b / 2),
     slip("variance", "This is the precision. The variance is 1 over it.", lambda s: s.a),
     slip(
         "variance",
@@ -70,8 +62,6 @@ MISTAKES = [
         "This is the standard deviation, where the variance belongs.",
         lambda s: s.variance**0.5,
     ),
-    slip("mean", "The sign is reversed. Expand a(t* − μ)² and match 2 b t*.", lambda s: -s.mean),
-    slip("mean", "You have not divided by a.", lambda s: -s.b),
 ]
 
 EXERCISES = [

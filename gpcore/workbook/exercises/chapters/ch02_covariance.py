@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.special import chdtri
 
 from gpcore import GP
 from gpcore.arrays import Array
@@ -18,11 +17,9 @@ from gpcore.workbook.exercises.definition import (
     Trial,
 )
 from gpcore.workbook.exercises.inputs import log_params, points, sheet1_params
+from gpcore.workbook.exercises.running.agreement import flaw_in_draws
 from gpcore.workbook.exercises.slips import matrix_slips, sheet1_slips, sheet2_slips
 from gpcore.workbook.sheets import sheet1_model, sheet2_model
-
-DRAWS = 500
-FALSE_ALARM = 1e-10  # the chance that a right sampler fails one case
 
 
 def q2_cases(rng: np.random.Generator) -> Iterator[Inputs]:
@@ -61,9 +58,12 @@ def not_joint(trials: Sequence[Trial]) -> bool:
 
 
 def task1_cases(rng: np.random.Generator) -> Iterator[Inputs]:
-    """Strong correlations and unequal variances, so that every wrong square root shows."""
-    for n in (2, 3):
-        std = rng.permutation([3.0, 0.6, 1.8][:n]) * rng.uniform(0.9, 1.1, n)
+    """Strong correlations and unequal variances, so that every wrong square root shows.
+
+    The larger case gives enough numbers to see a spread that is a tenth too wide.
+    """
+    for n in (3, 16):
+        std = rng.permutation(np.resize([3.0, 0.6, 1.8], n)) * rng.uniform(0.9, 1.1, n)
         signed = std * rng.choice([-1, 1], n)
         correlation = rng.uniform(0.8, 0.9) ** np.abs(np.subtract.outer(range(n), range(n)))
         mean = rng.uniform(2, 5, n) * rng.choice([-1, 1], n)
@@ -74,41 +74,25 @@ def moments(mean: Array, cov: Array) -> Array:
     return np.vstack([mean, cov])
 
 
-def sample_moments(draws: Array, inputs: Inputs) -> Array:
-    n = len(inputs["mean"])
-    if draws.shape != (DRAWS, n):
-        raise ValueError(f"One call gave shape {draws.shape[1:]}, but one draw has shape ({n},).")
-    return moments(draws.mean(axis=0), np.cov(draws.T, bias=True))
-
-
-def plausible(yours: Array, right: Array, inputs: Inputs) -> bool:
-    """The likelihood-ratio test of a mean and covariance, whose statistic is close to χ²."""
-    n, shift = len(right[0]), yours[0] - right[0]
-    precision = np.linalg.inv(right[1:])
-    ratio = precision @ yours[1:]
-    divergence = ratio.trace() - np.linalg.slogdet(ratio)[1] - n + shift @ precision @ shift
-    return bool(DRAWS * divergence < chdtri(n * (n + 3) / 2, FALSE_ALARM))
-
-
 def wrong_root(message: str, root: Callable[[Array], Any]) -> Mistake:
     return Mistake(message, lambda mean, cov: moments(mean, root(cov) @ root(cov).T))
 
 
-def every_sample(test: Callable[[Array], bool]) -> Callable[[Sequence[Trial]], bool]:
-    """Whether `test` holds for the covariance of the draws, in every case."""
-    return lambda trials: all(t.yours and test(*(v[1:] for v in t.yours.values())) for t in trials)
+def draws_are(test: Callable[[Array, Inputs], Any]) -> Callable[[Sequence[Trial]], bool]:
+    """Whether `test` holds for the draws in the last and largest case."""
+
+    def seen(trials: Sequence[Trial]) -> bool:
+        draws = trials[-1].yours.get("result", np.array(np.nan))
+        return bool(np.isfinite(draws).all() and draws.ndim > 1 and test(draws, trials[-1].inputs))
+
+    return seen
 
 
-def many_draws(trials: Sequence[Trial]) -> bool:
-    return all(f"shape {trial.inputs['cov'].shape}" in trial.problem for trial in trials)
-
-
-def uniform_moments(mean: Array, cov: Array) -> Array:
-    return moments(mean + np.linalg.cholesky(cov).sum(axis=1) / 2, cov / 12)
+def is_fixed(draws: Array) -> bool:
+    return bool(np.ptp(draws, axis=0).max() < 1e-12)
 
 
 SAMPLER_MISTAKES: list[Mistake | Symptom] = [
-    Mistake("The mean is not added.", lambda mean, cov: moments(0 * mean, cov)),
     wrong_root("You multiply by the covariance. Use a square root R, with RRᵀ = cov.", np.asarray),
     wrong_root(
         "Your Cholesky factor is transposed. You need the lower one, with RRᵀ = cov; "
@@ -116,22 +100,28 @@ SAMPLER_MISTAKES: list[Mistake | Symptom] = [
         lambda cov: np.linalg.cholesky(cov).T,
     ),
     wrong_root(
-        "Your entries are independent: you use the variances and ignore the correlations.",
+        "Your entries are independent: they have the right variances, and no correlations.",
         lambda cov: np.diag(cov.diagonal() ** 0.5),
     ),
-    Mistake("Your random numbers are uniform. Use `randn`, not `rand`.", uniform_moments),
     Symptom(
-        "You return n draws instead of one: an n × n array. Ask for n standard normals, flat; a "
-        "column of them added to a flat mean broadcasts to n × n too.",
-        many_draws,
+        "You return an n × n array instead of one draw, which has shape (n,).",
+        draws_are(lambda draws, inputs: draws.shape[1:] == inputs["cov"].shape),
     ),
     Symptom(
-        "Every call gives the same draw. Do not seed the generator inside the function.",
-        every_sample(lambda cov: bool(np.abs(cov).max() < 1e-12)),
+        "You return the mean itself, with nothing random added.",
+        draws_are(
+            lambda draws, inputs: is_fixed(draws) and np.array_equal(draws[0], inputs["mean"])
+        ),
     ),
     Symptom(
-        "All your entries share one random number. Draw n independent standard normals.",
-        every_sample(lambda cov: bool(np.linalg.det(cov / cov.trace()) < 1e-12)),
+        "Every call gives the same draw. Each needs new random numbers, so a seed cannot be set "
+        "inside the function.",
+        draws_are(lambda draws, _: is_fixed(draws)),
+    ),
+    Symptom(
+        "Your draws have the right mean and covariance, but they are not Gaussian. The random "
+        "numbers must be standard normals.",
+        draws_are(lambda draws, inputs: flaw_in_draws(draws, moments(**inputs)) == "tails"),
     ),
 ]
 
@@ -163,8 +153,8 @@ EXERCISES = [
                 [
                     *sheet1_slips(q2_right),
                     Mistake(
-                        "All your distances are zero. `.T` does nothing to a flat array: make a "
-                        "column with `x[:, None]`.",
+                        "All your distances are zero, so each input meets only itself. For every "
+                        "pair, subtract a row from a column; `.T` does nothing to a flat array.",
                         lambda x, **params: q2_right(0 * x, **params),
                     ),
                     *matrix_slips(lambda x, **params: (sheet1_model(**params), x[:, None]), "v₁"),
@@ -194,7 +184,7 @@ EXERCISES = [
                         noiseless_test_block,
                     ),
                     Symptom(
-                        "With `Xa`, return the joint matrix of n + m rows: stack `Xa` under `X`.",
+                        "With `Xa`, the result must be the joint matrix, of n + m rows.",
                         not_joint,
                     ),
                 ],
@@ -218,10 +208,7 @@ EXERCISES = [
                 task1_cases,
                 moments,
                 SAMPLER_MISTAKES,
-                outputs=(f"mean (first row) and covariance over {DRAWS} draws",),
-                agrees=plausible,
-                repeats=DRAWS,
-                summarise=sample_moments,
+                draws=(200, 400),
                 advice=SAMPLER_ADVICE,
                 aliases=("multivariateGaussianDraw",),
             )

@@ -7,7 +7,13 @@ import numpy as np
 from gpcore.arrays import Array
 from gpcore.workbook.exercises.definition import Exercise, Function, Inputs
 from gpcore.workbook.exercises.inputs import sheet1_data, sheet1_params
-from gpcore.workbook.exercises.slips import UNDERFLOW_ROWS, likelihood_slips, sheet1_slips
+from gpcore.workbook.exercises.slips import (
+    LARGE_UNIT,
+    OVERFLOW_ROWS,
+    UNDERFLOW_ROWS,
+    likelihood_slips,
+    sheet1_slips,
+)
 from gpcore.workbook.sheets import sheet1_model
 
 
@@ -17,6 +23,8 @@ def cases(rng: np.random.Generator) -> Iterator[Inputs]:
         yield sheet1_data(rng, n, params, repeat=n == 7) | params
     params = sheet1_params(rng) | {"v1": 0.002}
     yield sheet1_data(rng, UNDERFLOW_ROWS, params) | params
+    params |= {"v0": LARGE_UNIT**2, "v1": 0.2 * LARGE_UNIT**2}
+    yield sheet1_data(rng, OVERFLOW_ROWS, params) | params
 
 
 def right(x: Array, t: Array, **params: float) -> float:

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from gpcore import GP
 from gpcore.arrays import Array
 from gpcore.workbook.exercises.definition import Exercise, Function, Inputs, Mistake, Symptom, Trial
 from gpcore.workbook.exercises.inputs import (
@@ -18,22 +17,17 @@ from gpcore.workbook.exercises.inputs import (
 from gpcore.workbook.exercises.slips import sheet1_slips, sheet2_slips
 from gpcore.workbook.sheets import sheet1_model, sheet2_model
 
-# (n, m, d). With m = n a misplaced block gives numbers, not an error, and so can be recognised.
-SIZES = [(3, 2, 1), (4, 4, 2), (5, 7, 3), (6, 3, 2)]
-WRONG_BLOCK = (
-    "The cross block is transposed, or you have sliced the wrong block. In the joint matrix, "
-    "`[:n, :n]` is training, `[:n, n:]` is the n × m cross block, and `[n:, n:]` is test."
-)
+SIZES = [(3, 2, 1), (4, 4, 2), (5, 7, 3), (6, 3, 2)]  # n, m, d
+LOW_NOISE = 0.12  # in the last case, so that a jitter of 1e-3 is plainly too large
 MARGINAL = (
     "You return the prior's marginal variance, not the conditional one. Subtract what the data "
     "explain."
 )
-ADDED = "You add what the data explain to the prior variance. Subtract it."
 
 
 def q4_cases(rng: np.random.Generator) -> Iterator[Inputs]:
     for n, m, _ in SIZES:
-        params = sheet1_params(rng)
+        params = sheet1_params(rng) | ({"v1": LOW_NOISE**2} if n == 6 else {})
         data, x_new = sheet1_data(rng, n, params, repeat=n == 5), points(rng, m).ravel() + 0.25
         if n == 6:
             x_new[0] = data["x"][1]
@@ -57,6 +51,7 @@ def q4_variance(message: str, change: Callable[[Array, float, float], Array]) ->
 def task3_cases(rng: np.random.Generator) -> Iterator[Inputs]:
     for n, m, d in SIZES:
         params = log_params(rng)
+        params[2] = np.log(LOW_NOISE).round(2) if n == 6 else params[2]
         data, Xa = sheet2_data(rng, n, d, params, repeat=n == 5), points(rng, m, d) + 0.25
         if n == 6:
             Xa[0] = data["X"][1]
@@ -79,94 +74,34 @@ def task3_covariance(message: str, change: Callable[[Array, Array, Array], Array
     return Mistake(message, gives)
 
 
-def block_slips(
-    model: Callable[..., tuple[GP, Array, Array, Array]], finish: Callable[[Array, GP], Array]
-) -> list[Mistake | Symptom]:
-    """Mistakes in slicing. `finish` turns the covariance of f into the second output."""
-
-    def sliced(message: str, cross_from: Callable[[Array, int], Array]) -> Mistake:
-        def gives(**inputs: Any) -> tuple[Array, Array]:
-            prior, X, y, Xa = model(**inputs)
-            joint, n = prior.predict_y(np.concatenate([X, Xa])).covariance, len(X)
-            cross = cross_from(joint, n)
-            weights = np.linalg.solve(joint[:n, :n], cross).T
-            return weights @ y, finish(prior.kernel(Xa, Xa) - weights @ cross, prior)
-
-        return Mistake(message, gives)
-
-    def sizes(trial: Trial) -> tuple[int, int]:
-        _, X, _, Xa = model(**trial.inputs)
-        return len(X), len(Xa)
-
-    def is_square(trial: Trial) -> bool:
-        return len(set(sizes(trial))) == 1
-
-    def misfits(trial: Trial) -> bool:
-        if trial.outcome.error:
-            return trial.outcome.error.startswith(("ValueError", "IndexError", "LinAlgError"))
-        return bool(trial.yours) and not all(map(trial.comparable, trial.right))
-
-    def hard_coded(trials: Sequence[Trial]) -> bool:
-        literals, passed = trials[0].integers, [t for t in trials if not t.wrong]
-        if not passed:
-            return all(map(misfits, trials)) and max(literals, default=0) > 7
-        return len(passed) == 1 and any(size in literals for size in sizes(passed[0]) if size > 2)
-
-    def fits_only_square(trials: Sequence[Trial]) -> bool:
-        return all(misfits(trial) != is_square(trial) for trial in trials)
-
-    def right_only_square(trials: Sequence[Trial]) -> bool:
-        return all(bool(trial.wrong) != is_square(trial) for trial in trials)
-
-    return [
-        sliced(WRONG_BLOCK, lambda joint, n: joint[n:, :n]),
-        sliced(WRONG_BLOCK, lambda joint, n: joint[:n, :n]),
-        sliced(WRONG_BLOCK, lambda joint, n: joint[n:, n:]),
-        Symptom(
-            "A size is hard-coded. Take the numbers of training and test points from the inputs.",
-            hard_coded,
-        ),
-        Symptom(
-            "Your function is right only when m = n, so one size stands where the other belongs: "
-            "look for an identity of size n, not m, or a slice at the wrong place.",
-            right_only_square,
-        ),
-        Symptom(WRONG_BLOCK, fits_only_square),
-    ]
-
-
 def has_axes(output: str, count: int) -> Callable[[Sequence[Trial]], bool]:
     return lambda trials: all(np.ndim(trial.yours.get(output, 0)) == count for trial in trials)
 
 
-Q4_MISTAKES = [
+Q4_MISTAKES: list[Mistake | Symptom] = [
     q4_variance(
         "Your variances are too small by v₁. Sheet 1 predicts a new measurement, so k* = v₀ + v₁.",
         lambda right, v0, v1: right - v1,
     ),
-    q4_variance("The noise v₁ is added twice.", lambda right, v0, v1: right + v1),
+    q4_variance(
+        "Your variances are too large by v₁: k* holds it once.", lambda right, v0, v1: right + v1
+    ),
     q4_variance(
         "You return a standard deviation where the variance belongs.",
         lambda right, v0, v1: right**0.5,
     ),
     q4_variance(MARGINAL, lambda right, v0, v1: np.full_like(right, v0 + v1)),
-    q4_variance(ADDED, lambda right, v0, v1: 2 * (v0 + v1) - right),
     *sheet1_slips(q4_right),
-    Symptom("You return the whole covariance. Keep its diagonal.", has_axes("variances", 2)),
-    *block_slips(
-        lambda x, t, x_new, **params: (sheet1_model(**params), x, t, x_new),
-        lambda cov, prior: cov.diagonal() + prior.noise_std**2,
+    Symptom(
+        "Your variances are a matrix. Each new input needs one number: a diagonal entry.",
+        has_axes("variances", 2),
     ),
 ]
 
-TASK3_MISTAKES = [
+TASK3_MISTAKES: list[Mistake | Symptom] = [
     task3_covariance(
         "Your covariance is too large by σn² on the diagonal: `predict` is for f, not y.",
         lambda right, prior, noise: right + noise,
-    ),
-    task3_covariance(
-        "Your covariance is too small by σn² on the diagonal: the noise is taken off twice.",
-        lambda right, prior, noise: right - noise,
     ),
     task3_covariance(
         "You take σn² off every entry. It is on the diagonal alone.",
@@ -174,10 +109,8 @@ TASK3_MISTAKES = [
     ),
     task3_covariance(MARGINAL, lambda right, prior, noise: prior),
     task3_covariance(MARGINAL, lambda right, prior, noise: prior + noise),
-    task3_covariance(ADDED, lambda right, prior, noise: 2 * prior - right),
     *sheet2_slips(task3_right),
-    Symptom("You return only variances. Return the full m × m covariance.", has_axes("cov", 1)),
-    *block_slips(lambda X, y, Xa, params: (sheet2_model(params), X, y, Xa), lambda cov, _: cov),
+    Symptom("Your `cov` is flat. It must be the full m × m covariance.", has_axes("cov", 1)),
 ]
 
 EXERCISES = [

@@ -12,7 +12,13 @@ from gpcore.workbook.exercises.definition import Exercise, Function, Inputs, Mis
 from gpcore.workbook.exercises.gradient_slips import gradient_slips
 from gpcore.workbook.exercises.inputs import log_params, points, sheet2_data
 from gpcore.workbook.exercises.score_slips import MSE_SLIPS, MSLL_SLIPS
-from gpcore.workbook.exercises.slips import UNDERFLOW_ROWS, likelihood_slips, sheet2_slips
+from gpcore.workbook.exercises.slips import (
+    LARGE_UNIT,
+    OVERFLOW_ROWS,
+    UNDERFLOW_ROWS,
+    likelihood_slips,
+    sheet2_slips,
+)
 from gpcore.workbook.sheets import sheet2_model
 
 
@@ -42,6 +48,8 @@ def nlml_cases(rng: np.random.Generator) -> Iterator[Inputs]:
     yield from small_cases(rng)
     params = np.append(log_params(rng)[:2], -3.1)
     yield sheet2_data(rng, UNDERFLOW_ROWS, 1, params) | {"params": params}
+    params = (log_params(rng) + np.log([LARGE_UNIT, 1, LARGE_UNIT])).round(2)
+    yield sheet2_data(rng, OVERFLOW_ROWS, 1, params) | {"params": params}
 
 
 def search_cases(rng: np.random.Generator) -> Iterator[Inputs]:
@@ -56,18 +64,27 @@ def search_cases(rng: np.random.Generator) -> Iterator[Inputs]:
             "y": y,
             "params": (optimum(X, y, np.array([0.7, 0, -1.3])) + offset).round(2),
         }
+    # A ripple on a wave is either signal or noise. Start on each of the two summits.
+    X = np.linspace(0, 6, 24)[:, None].round(2)
+    ripple = 0.5 * np.sin(6 * X + rng.uniform(0, 6)) + 0.1 * (-1) ** np.arange(24)[:, None]
+    y = (2 * np.sin(0.7 * X + rng.uniform(-0.5, 0.5)) + ripple).round(2)
+    for start in ([0.3, -0.7, -2], [0.7, 0.9, -0.9]):
+        yield {"X": X, "y": y, "params": optimum(X, y, np.array(start)).round(4)}
 
 
-def as_good(yours: Array, right: Array, inputs: Inputs) -> bool:
-    """The same parameters, or another optimum that improves on the start."""
+def as_good(yours: Array, inputs: Inputs) -> bool:
+    """Another optimum that improves on the start. A search from an optimum has to stay there."""
     X, y, start = inputs.values()
-    if np.allclose(yours, right, rtol=0, atol=0.02):
-        return True
-    if np.array_equal(right, optimum(X, y, start)):  # and not a mistake's prediction
-        with suppress(ValueError, ArithmeticError):
-            flat = np.abs(gradient(X, y, yours)).max() < 0.01
-            return bool(flat and nlml(X, y, yours) < nlml(X, y, start))
+    with suppress(ValueError, ArithmeticError):
+        here, there = (np.abs(gradient(X, y, params)).max() for params in (start, yours))
+        return bool(here > 0.1 > 0.01 > there and nlml(X, y, yours) < nlml(X, y, start))
     return False
+
+
+def ignores_the_start(trials: Sequence[Trial]) -> bool:
+    *_, first, second = trials
+    given = first.yours and second.yours and not (first.wrong and second.wrong)
+    return bool(given) and np.array_equal(first.yours["result"], second.yours["result"])
 
 
 def climbed(trials: Sequence[Trial]) -> bool:
@@ -84,8 +101,8 @@ def returns(test: Callable[[object], bool]) -> Callable[[Sequence[Trial]], bool]
 
 SEARCH_MISTAKES: list[Mistake | Symptom] = [
     Mistake(
-        "You return the starting point. Return the search's `.x`; if you do, check that it is "
-        "given the NLML and the gradient of that same function.",
+        "You return the starting point. Either the search's `.x` is not what is returned, or the "
+        "search could not go downhill, as when its function and gradient do not belong together.",
         lambda X, y, params: params,
     ),
     *(
@@ -100,11 +117,16 @@ SEARCH_MISTAKES: list[Mistake | Symptom] = [
         returns(lambda value: isinstance(value, dict) and "x" in value),
     ),
     Symptom(
-        "You return one number. Return the parameters, `.x`, not the minimum, `.fun`.",
+        "You return one number. Return all three parameters: the search's `.x`.",
         returns(lambda value: isinstance(value, float)),
     ),
     Symptom(
-        "Your search raised the NLML. `logMarginalLikelihood` is already negated: minimise it.",
+        "Your result is the same whatever `params` is. The NLML can have several optima, so where "
+        "the search starts matters.",
+        ignores_the_start,
+    ),
+    Symptom(
+        "The NLML is higher at your result than at the start. The search must minimise it.",
         climbed,
     ),
 ]
@@ -127,7 +149,7 @@ def log_loss(ya: Array, fbar: Array, cov: Array, params: Array) -> float:
     return gpcore.mean_log_loss(ya, fbar, cov.diagonal() + np.exp(2 * params[2]))
 
 
-NLML_MISTAKES = [
+NLML_MISTAKES: list[Mistake | Symptom] = [
     *likelihood_slips(lambda X, y, params: (sheet2_model(params), X, y), sign=-1),
     *sheet2_slips(nlml),
 ]
@@ -172,7 +194,16 @@ EXERCISES = [
         "task6",
         "The search",
         5,
-        [Function("optimize", search_cases, optimum, SEARCH_MISTAKES, agrees=as_good)],
+        [
+            Function(
+                "optimize",
+                search_cases,
+                optimum,
+                SEARCH_MISTAKES,
+                tolerance=0.007,
+                also_right=as_good,
+            )
+        ],
         hints=[
             "`scipy.optimize.minimize` wants a function of the parameters alone. A `lambda` can "
             "hold `X` and `y` fixed.",

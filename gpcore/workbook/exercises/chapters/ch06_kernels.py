@@ -22,48 +22,11 @@ def periodic(x1: Array, x2: Array, **parameters: Any) -> Array:
     return Periodic(**parameters)(x1, x2)
 
 
-def misread(message: str, name: str, change: Callable[[float], float]) -> Mistake:
-    return Mistake(message, lambda x1, x2, **p: periodic(x1, x2, **p | {name: change(p[name])}))
-
-
-def unsquared_sine(
-    x1: Array, x2: Array, amplitude: float, lengthscale: float, period: float
-) -> Array:
-    sines = np.sin(np.pi * np.subtract.outer(x1, x2) / period)
-    return amplitude**2 * np.exp(-2 * sines / lengthscale**2)
-
-
-def subtracts_in_step(trials: Sequence[Trial]) -> bool:
-    square = [t for t in trials if len(t.inputs["x1"]) == len(t.inputs["x2"])]
-    return all("result" in t.yours and t.yours["result"].ndim == 1 for t in square)
-
-
-PERIODIC_MISTAKES: list[Mistake | Symptom] = [
-    misread("The amplitude is not squared: the variance is σf².", "amplitude", np.sqrt),
-    misread("The length scale is not squared: divide by ℓ².", "lengthscale", np.sqrt),
-    misread("The 2 is missing from the exponent.", "lengthscale", lambda ell: ell * 2**0.5),
-    misread(
-        "You divide by 2, as the squared exponential does. Here the 2 multiplies.",
-        "lengthscale",
-        lambda ell: 2 * ell,
-    ),
-    misread(
+PERIODIC_MISTAKES = [
+    Mistake(
         "Your kernel repeats twice in each period. The angle has π, not 2π, since sin² repeats "
         "twice as often as sin.",
-        "period",
-        lambda period: period / 2,
-    ),
-    misread("The π is missing from the angle.", "period", lambda period: period * np.pi),
-    misread("You multiply by the period where you should divide.", "period", lambda p: 1 / p),
-    Mistake("The sine is not squared.", unsquared_sine),
-    Mistake(
-        "Your matrix is transposed: it needs a row for each point of `x1`.",
-        lambda x1, x2, **parameters: periodic(x2, x1, **parameters),
-    ),
-    Symptom(
-        "`x1 - x2` pairs each point with only one other. For every pair, subtract a row from a "
-        "column: `x1[:, None] - x2[None, :]`.",
-        subtracts_in_step,
+        lambda x1, x2, period, **rest: periodic(x1, x2, period=period / 2, **rest),
     ),
 ]
 
@@ -78,13 +41,14 @@ def wendland(r2: Array, floor: float = 0) -> tuple[Array, Array]:
     return 5 * inside**4 - 4 * inside**5, -10 * inside**3
 
 
-def slope_times(message: str, factor: Callable[[Array], Array | float]) -> Mistake:
-    return Mistake(message, lambda r2: (None, factor(np.sqrt(r2)) * wendland(r2)[1]))
+def fails_only_at_zero(trials: Sequence[Trial]) -> bool:
+    def elsewhere(trial: Trial) -> bool:
+        apart = trial.inputs["r2"] > 0
+        yours, right = trial.yours["slope"][apart], trial.right["slope"][apart]
+        return bool(np.allclose(yours, right, atol=0.01))
 
-
-def divides_by_zero(trials: Sequence[Trial]) -> bool:
-    with_zero = trials[0]
-    return with_zero.comparable("slope") and not np.isfinite(with_zero.yours["slope"][0, 0])
+    slopes = all(trial.comparable("slope") and elsewhere(trial) for trial in trials)
+    return slopes and "slope" in trials[0].wrong
 
 
 WENDLAND_MISTAKES: list[Mistake | Symptom] = [
@@ -95,15 +59,14 @@ WENDLAND_MISTAKES: list[Mistake | Symptom] = [
         "The polynomial carries on past r = 1, where the kernel should be zero.",
         partial(wendland, floor=-np.inf),
     ),
-    slope_times("This is the derivative in r. For the one in r², divide by 2r.", lambda r: 2 * r),
-    slope_times("The result is twice too large: d(r²)/dr is 2r, not r.", lambda r: 2),
-    slope_times("The sign is reversed: the profile falls as r² grows.", lambda r: -1),
-    Symptom(
-        "Your slope is 0/0 at r = 0. Simplify on paper first, and the r cancels.", divides_by_zero
+    Mistake(
+        "This is the derivative in r. For the one in r², divide by 2r.",
+        lambda r2: (None, 2 * np.sqrt(r2) * wendland(r2)[1]),
     ),
     Symptom(
-        "`if` and `max` work on one number, but `r2` is an array. Use `np.where` or `np.maximum`.",
-        lambda trials: all("truth value" in trial.outcome.error for trial in trials),
+        "Your slope is right everywhere but at r = 0. There it is not 0, nor 0/0, but the limit of "
+        "the values beside it. Simplify on paper first, and the r cancels.",
+        fails_only_at_zero,
     ),
 ]
 
@@ -137,19 +100,6 @@ COMPONENT_MISTAKES = [
     ),
     noise_as("The noise is missing from the covariance of the measurements.", lambda std: 0),
     noise_as("`noise_std` is a standard deviation: square it for the variance.", np.sqrt),
-    Mistake(
-        "The matrices are in the wrong order. Solve for the weights K⁻¹y first, and then multiply "
-        "by each term's matrix.",
-        lambda matrices, y, noise_std: (
-            np.linalg.solve(
-                matrices.sum(axis=0) + noise_std**2 * np.eye(len(y)), (matrices @ y).T
-            ).T
-        ),
-    ),
-    Mistake(
-        "Your result is transposed: it needs a row for each term.",
-        lambda **inputs: components(**inputs).T,
-    ),
 ]
 
 EXERCISES = [

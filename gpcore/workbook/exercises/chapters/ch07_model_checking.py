@@ -33,33 +33,19 @@ def loo_with(K: Array, y: Array, variances: Array) -> tuple[Array, Array]:
     return y - np.linalg.solve(K, y) * variances, variances
 
 
-def loo_reporting(K: Array, y: Array, exponent: float) -> tuple[Array, Array]:
-    means, variances = loo(K, y)
-    return means, variances**exponent
-
-
 LOO_MISTAKES = [
     Mistake(
         "You use the diagonal of K. Invert the whole matrix first, and then take its diagonal.",
         lambda K, y: loo_with(K, y, K.diagonal()),
     ),
     Mistake(
-        "You use the diagonal of K⁻¹ where its reciprocal belongs.",
-        lambda K, y: loo_with(K, y, 1 / loo(K, y)[1]),
-    ),
-    Mistake(
         "You return standard deviations. Return variances, with no square root.",
-        lambda K, y: loo_reporting(K, y, 0.5),
+        lambda K, y: (None, loo(K, y)[1] ** 0.5),
     ),
     Mistake(
         "You return the error, y − μ. Subtract it from y to get the prediction.",
-        lambda K, y: (y - loo(K, y)[0], loo(K, y)[1]),
+        lambda K, y: (y - loo(K, y)[0], None),
     ),
-    Mistake(
-        "You add the correction to y. It is the error of the prediction, so subtract it.",
-        lambda K, y: (2 * y - loo(K, y)[0], loo(K, y)[1]),
-    ),
-    Mistake("The order is reversed: return the means first.", lambda K, y: loo(K, y)[::-1]),
 ]
 
 
@@ -79,7 +65,7 @@ def held(y: Array, mean: Array, variance: Array, level: float) -> float:
 
 COVERAGE_MISTAKES = [
     Mistake(
-        "`ppf(level)` puts all of the remainder in one tail. A central band leaves half in each.",
+        "Your band leaves all of the remainder in each tail. A central band leaves half in each.",
         lambda y, mean, variance, level: (
             held(y, mean, variance, 2 * level - 1) if level > 0.5 else np.nan
         ),
@@ -89,7 +75,7 @@ COVERAGE_MISTAKES = [
         lambda y, mean, variance, level: held(y, mean, variance**2, level),
     ),
     Mistake(
-        "You test only the upper end of the band. A target can also fall below it.",
+        "Only the upper end of your band counts. A target can also fall below it.",
         lambda y, mean, variance, level: held(np.maximum(y, mean), mean, variance, level),
     ),
     *(
@@ -99,15 +85,6 @@ COVERAGE_MISTAKES = [
             lambda level, reach=reach, **rest: held(level=2 * ndtr(reach) - 1, **rest),
         )
         for reach in (1.96, 2)
-    ),
-    Mistake("You count the targets outside the band.", lambda **case: 1 - held(**case)),
-    Mistake(
-        "You return a percentage. Return a fraction from 0 to 1.",
-        lambda **case: 100 * held(**case),
-    ),
-    Mistake(
-        "You return a count. Divide it by the number of targets.",
-        lambda **case: len(case["y"]) * held(**case),
     ),
 ]
 
@@ -142,15 +119,6 @@ DENSITY_MISTAKES = [
         "You subtract the log of dz/dy. Add it: p(y) is p(z) times dz/dy.",
         lambda y, lam: -log_jacobian(y, lam),
     ),
-    with_jacobian("You add dz/dy itself. Add its logarithm.", lambda y, lam: y ** (lam - 1)),
-    with_jacobian(
-        "Your slope is λ times too small. The division by λ in z cancels the λ from the power.",
-        lambda y, lam: log_jacobian(y, lam) + np.log(lam),
-    ),
-    with_jacobian(
-        "You sum the Jacobian over all the targets. Each one gets only its own term.",
-        lambda y, lam: log_jacobian(y, lam).sum(),
-    ),
     Mistake(
         "You evaluate the Gaussian at y. Its mean and variance are those of z, so transform first.",
         lambda y, mean, variance, lam: log_normal(y, mean, variance) + log_jacobian(y, lam),
@@ -158,10 +126,6 @@ DENSITY_MISTAKES = [
     Mistake(
         "You use the variance where the standard deviation belongs. Take its square root.",
         lambda variance, **rest: log_density(variance=variance**2, **rest),
-    ),
-    Mistake(
-        "The sign is reversed: you return the log loss, which is minus the log density.",
-        lambda **case: -log_density(**case),
     ),
 ]
 

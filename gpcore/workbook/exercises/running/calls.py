@@ -18,7 +18,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-Namespace: TypeAlias = dict[str, Any]
+from .sources import LIBRARY, Namespace, is_own, written_lines
+
 Call: TypeAlias = tuple[tuple[Any, ...], int]  # the arguments, and how many times to call
 
 SECONDS = 3  # of processor time for one call; a Python double loop needs a tenth of that
@@ -29,12 +30,23 @@ MAX_TEXT = 600  # characters kept of an error or of debug prints
 WORKED = "<worked "  # begins the file name of a worked solution's code
 
 _HERE = Path(__file__).parent
-_LIBRARY = str(_HERE.parents[2] / "_")[:-1]  # gpcore's folder, with the separator
-_GO_BETWEENS = {str(_HERE / f"{name}.py") for name in ("calls", "classes", "lending", "worker")}
+_GO_BETWEENS = {str(path) for path in _HERE.glob("*.py") if path.stem != "stand_in"}
 
 
 class TooSlow(BaseException):
     """Not an Exception, so that a student's `except Exception` does not swallow it."""
+
+
+class Alarm:
+    """A limit on processor time, so that a busy machine changes no result."""
+
+    def __init__(self, seconds: float) -> None:
+        self.wall, self.processor = time.perf_counter() + seconds, time.thread_time() + seconds
+
+    def check(self) -> None:
+        # The processor's clock is slow to read, and cannot run ahead of the wall's.
+        if time.perf_counter() > self.wall and time.thread_time() > self.processor:
+            raise TooSlow
 
 
 @dataclass(frozen=True)
@@ -52,7 +64,8 @@ class Run:
     outcomes: list[Outcome] = field(default_factory=list)
     stopped: str = ""  # why the run ended early
     used_library: bool = False
-    integers: list[int] = field(default_factory=list)  # the literals in the student's code
+    begun: bool = False  # the function's body is more than the blank copy's
+    missing: str = ""  # why there was no function to call
 
 
 @lru_cache(maxsize=256)
@@ -65,14 +78,15 @@ def _spins(code: CodeType) -> bool:
 class Watch:
     """Follows a student's code: stops an endless loop, and notices calls into gpcore."""
 
-    def __init__(self, namespace: Namespace, lent: Collection[str] = ()) -> None:
+    def __init__(self, namespace: Namespace, allowed: Collection[str] = ()) -> None:
         self.namespace = namespace
-        self.allowed = _GO_BETWEENS | {f"{WORKED}{exercise_id}>" for exercise_id in lent}
+        self.allowed = _GO_BETWEENS | {f"{WORKED}{exercise_id}>" for exercise_id in allowed}
         self.used_library = False
-        self.code: set[CodeType] = set()
+        self.frames: dict[CodeType, FrameType] = {}  # the latest call of each of their functions
+        self.lines: set[tuple[str, int]] = set()  # those that ran, by file
 
     def call(self, seconds: float, function: Callable[..., Any], *arguments: Any) -> Any:
-        self.lines, self.deadline = 0, time.thread_time() + seconds
+        self.alarm = Alarm(seconds)
         previous = sys.gettrace()
         sys.settrace(self._on_call)
         try:
@@ -82,25 +96,20 @@ class Watch:
 
     def _on_call(self, frame: FrameType, event: str, argument: Any) -> Any:
         file = frame.f_code.co_filename
-        if file.startswith((_LIBRARY, WORKED)) and file not in self.allowed:
-            self.used_library = True
-        if frame.f_globals is not self.namespace:
-            return None
-        self.code.add(frame.f_code)
-        frame.f_trace_opcodes = _spins(frame.f_code)
-        return self._on_line
+        if file.startswith((LIBRARY, WORKED)):
+            self.used_library |= file not in self.allowed
+            if file.startswith(WORKED):  # SciPy may be calling it without end
+                self.alarm.check()
+        elif is_own(frame.f_globals, self.namespace):
+            self.frames[frame.f_code] = frame
+            frame.f_trace_opcodes = _spins(frame.f_code)
+            return self._on_line
+        return None
 
     def _on_line(self, frame: FrameType, event: str, argument: Any) -> Any:
-        self.lines += 1
-        if self.lines % 64 == 0 and time.thread_time() > self.deadline:
-            raise TooSlow
+        self.lines.add((frame.f_code.co_filename, frame.f_lineno))
+        self.alarm.check()
         return self._on_line
-
-    def integers(self) -> list[int]:
-        steps = (step for code in self.code for step in dis.get_instructions(code))
-        loaded = [step.argval for step in steps if step.opname in ("LOAD_CONST", "LOAD_SMALL_INT")]
-        loaded += [end for s in loaded if isinstance(s, slice) for end in (s.start, s.stop)]
-        return sorted({value for value in loaded if type(value) is int and abs(value) < 10**6})
 
 
 class _Clipped(io.StringIO):
@@ -141,18 +150,19 @@ def own_line(error: BaseException, namespace: Namespace) -> str:
     """The last line of the student's code on the way to this error."""
     found = ""
     for frame, number in traceback.walk_tb(error.__traceback__):
-        if frame.f_globals is namespace:
+        if is_own(frame.f_globals, namespace):
             text = linecache.getline(frame.f_code.co_filename, number or 0).strip()
             found = f"Line {number}, in {frame.f_code.co_name}:\n    {text}"
     return found[:MAX_TEXT]
 
 
-def run(function: Callable[..., Any], calls: Sequence[Call], watch: Watch, seed: int) -> Run:
+def run(function: Callable[..., Any], calls: Sequence[Call], watch: Watch) -> Run:
     """Make each call on its own copy of the arguments. Repeated calls give a list of values."""
-    outcomes, stopped = [], ""
+    outcomes: list[Outcome] = []
+    stopped, name = "", getattr(function, "__name__", "")
     for arguments, repeats in calls:
         with quietly() as printed:
-            np.random.seed(seed % 2**32)
+            np.random.seed(len(outcomes))  # so that a sampler gets the same mark every time
             try:
                 values = [plain(watch.call(SECONDS, function, *copy.deepcopy(arguments)))]
                 first_print = printed.getvalue()
@@ -169,4 +179,6 @@ def run(function: Callable[..., Any], calls: Sequence[Call], watch: Watch, seed:
                 text = f"{type(error).__name__}: {error}"[:MAX_TEXT]
                 line = own_line(error, watch.namespace)
                 outcomes.append(Outcome(None, text, line, printed.getvalue()))
-    return Run(outcomes, stopped, watch.used_library, watch.integers())
+    answer = [code for code in watch.frames if code.co_name == name]
+    begun = any(map(written_lines, answer or list(watch.frames)[:1]))
+    return Run(outcomes, stopped, watch.used_library, begun)

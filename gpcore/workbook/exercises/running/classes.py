@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .calls import Namespace
+from .sources import Namespace
 
 KERNEL, MODEL = "RadialBasisFunction", "GaussianProcessRegression"
 OWNERS = {"covMatrix": KERNEL} | dict.fromkeys(
@@ -48,4 +48,6 @@ def as_function(name: str, namespace: Namespace, loans: Namespace) -> Callable[.
         "mse": lambda ya, fbar: scorer(np.zeros(3)).mse(ya, fbar),
         "msll": lambda ya, fbar, cov, params: scorer(params).msll(ya, fbar, cov),
     }
-    return special.get(name, lambda X, y, params: getattr(model(X, y, params), name)(params))
+    call = special.get(name, lambda X, y, params: getattr(model(X, y, params), name)(params))
+    call.__name__ = name
+    return call

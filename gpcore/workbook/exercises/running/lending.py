@@ -2,14 +2,22 @@
 
 import __future__
 
+import ast
 import copy
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from types import CodeType
 from typing import Any
 
 import numpy as np
 
-from .calls import WORKED, Namespace
+from .calls import WORKED
+from .sources import Namespace
+
+
+def compiled(source: str | ast.Module, file: str) -> CodeType:
+    """Annotations are left unevaluated, so that they need none of the names in them."""
+    return compile(source, file, "exec", __future__.annotations.compiler_flag)
 
 
 def define(cells: Mapping[str, str]) -> Namespace:
@@ -17,20 +25,19 @@ def define(cells: Mapping[str, str]) -> Namespace:
     namespace: Namespace = {}
     exec("import numpy as np, scipy", namespace)  # SciPy loads its submodules on first use
     for exercise_id, source in cells.items():
-        flags = __future__.annotations.compiler_flag
-        exec(compile(source, f"{WORKED}{exercise_id}>", "exec", flags), namespace)
+        exec(compiled(source, f"{WORKED}{exercise_id}>"), namespace)
     return namespace
 
 
 @contextmanager
-def lent(namespace: Namespace, functions: Namespace) -> Iterator[None]:
-    """Put these functions in place of the student's, for a while."""
-    own = {name: namespace[name] for name in functions if name in namespace}
-    namespace.update(functions)
+def lent(namespace: Namespace, values: Namespace) -> Iterator[None]:
+    """Put these values in place of the student's, for a while."""
+    own = {name: namespace[name] for name in values if name in namespace}
+    namespace.update(values)
     try:
         yield
     finally:
-        for name in functions:
+        for name in values:
             namespace.pop(name, None)
         namespace.update(own)
 
@@ -76,4 +83,5 @@ def dependable(
                 print(f"Your {reference.__name__} failed here ({error}), so this is the reference.")
             return value
 
+    call.reference = reference  # type: ignore[attr-defined]
     return call

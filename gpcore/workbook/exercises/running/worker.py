@@ -13,13 +13,11 @@ import sys
 import time
 from contextlib import suppress
 from importlib import import_module
-from importlib.machinery import ModuleSpec
 from typing import Any
 
 from .calls import MAX_REPLY, WALL_SECONDS, Run
+from .clues import Clue
 from .jobs import Job, perform
-from .lending import define
-from .stand_in import StandIn
 
 LIMITS = {
     resource.RLIMIT_AS: 2 * 2**30,
@@ -30,27 +28,13 @@ LIMITS = {
 NEW_PROCESS = ("os.exec", "os.fork", "os.posix_spawn", "os.spawn", "os.system", "subprocess.Popen")
 
 
-class Importer:
-    """Answers every import of gpcore, so that a notebook's set-up cell still runs."""
-
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        loader: Any = self
-        return ModuleSpec(name, loader) if name.partition(".")[0] == "gpcore" else None
-
-    def create_module(self, spec: ModuleSpec) -> StandIn:
-        return StandIn()
-
-    def exec_module(self, module: StandIn) -> None:
-        """A stand-in has no code to run."""
-
-
 def refuse_processes(event: str, arguments: Any) -> None:
     if event.startswith(NEW_PROCESS):  # each would have limits of its own
         raise PermissionError("an answer may not start another process")
 
 
-def encode(run: Run) -> bytes:
-    return json.dumps(vars(run) | {"outcomes": [vars(o) for o in run.outcomes]}).encode() + b"\n"
+def encode(reply: Run | Clue) -> bytes:
+    return json.dumps(reply, default=vars).encode() + b"\n"
 
 
 def work(job: Job, pipe: int) -> None:
@@ -61,10 +45,6 @@ def work(job: Job, pipe: int) -> None:
         with suppress(ValueError):  # already lower; or macOS, which cannot limit memory
             resource.setrlimit(kind, (limit, limit))
     sys.addaudithook(refuse_processes)
-    sys.meta_path.insert(0, Importer())
-    worked = define(job.worked)
-    for exercise_id, source in job.worked.items():
-        StandIn.earlier[exercise_id] = next(f for n, f in worked.items() if f"def {n}(" in source)
     with open(pipe, "wb") as reply:
         reply.write(encode(perform(job)))
 
