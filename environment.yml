@@ -12,6 +12,7 @@ dependencies:
   - jupyterlab>=4.2
   - ipywidgets>=8.1
   - pooch>=1.8
+  - beautifulsoup4>=4.13
   - scikit-learn>=1.6
   - pytest>=8
   - nbval>=0.11

@@ -2,6 +2,8 @@
 
 import contextlib
 import io
+import re
+import tracemalloc
 import zipfile
 from datetime import date, datetime
 
@@ -106,6 +108,13 @@ SAME = {
     "aligned": ALIGNED,
     "aligned, with a title": "Flows, run 3\n\n" + ALIGNED + "\nEnd of run 3\n",
     "aligned, with decimal commas": ALIGNED.replace(".", ","),
+    "repeated header": CLEAN.replace("3\n", f"3\n{HEADER}\n"),
+    "units in words": f"{HEADER}\nday,,degrees,gallons,units\n{BODY}",
+    "a logger's four rows": f"TOA5,roof,4417\n{HEADER}\nTS,,Deg C,l/s,\n,,Avg,Avg,Tot\n{BODY}",
+    "tagged preamble": "".join(f"HDR {n} gauge {n} of 40\n" for n in range(40)) + CLEAN,
+    "tagged preamble, aligned": "".join(f"HDR gauge number is {n}\n" for n in range(40)) + ALIGNED,
+    "padded details that are numbers": "Year,,2024,,\nRows,,3,,\n" + CLEAN,
+    "stars for a gap": CLEAN.replace(",,", ",***,"),
     "cp1252": EUROPEAN.encode("cp1252"),
     "utf-8 with a mark": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
@@ -134,6 +143,15 @@ def test_variants_give_the_clean_table(content):
         (["-inf", "2"], [-np.inf, 2]),
         (["0.1234567890123456", "1e-300"], [0.1234567890123456, 1e-300]),
         (["01234", "12345"], ["01234", "12345"]),
+        (["0007", "12"], ["0007", "12"]),
+        (["007.5", "012.25"], [7.5, 12.25]),
+        (["*", "***"], ["*", "***"]),
+        (["TRUE", "FALSE"], ["TRUE", "FALSE"]),
+        (["12.5 S", "3.25 N"], [-12.5, 3.25]),
+        (["12.5°W", "3.25° W"], [-12.5, -3.25]),
+        (["12.5 N", "3.25 N"], [12.5, 3.25]),
+        (["1850-01", "1899-12"], [datetime(1850, 1, 1), datetime(1899, 12, 1)]),
+        (["1st August 1850", "Sept 2, 1851"], [datetime(1850, 8, 1), datetime(1851, 9, 2)]),
         (["12345678901234567", "2"], ["12345678901234567", "2"]),
         (["NA", "ZA", "", "BW"], ["NA", "ZA", None, "BW"]),
         (["1.2.10", "1.3.11"], ["1.2.10", "1.3.11"]),
@@ -170,6 +188,8 @@ def test_dotted_dates_have_the_day_first_and_times_stay_with_their_dates():
 
 
 YEARS = "site,2020,2021\nA,1.5,2\nB,3,4\n"
+SPECTRA = "sample,400,450,500\nA,0.12,0.5,0.31\nB,0.2,0.45,0.3\n"
+FAILED = "site,a,b\nA,1,\nB,,2\nD,failed,failed\nE,3,4\nF,5,6\n"
 
 
 @pytest.mark.parametrize(
@@ -184,6 +204,16 @@ YEARS = "site,2020,2021\nA,1.5,2\nB,3,4\n"
         ("1,5\n2,5\n", "delimiter=", {"delimiter": ","}, [1, 5]),
         (YEARS, "line 1.*header=True", {"header": True}, ["A", 1.5, 2]),
         (YEARS, "header=False", {"header": False}, ["site", 2020, 2021]),
+        (SPECTRA, "line 1.*header=True", {"header": True}, ["A", 0.12, 0.5, 0.31]),
+        ("s,2024-01,2024-02\nA,1,2\nB,3,4\n", "header=True", {"header": True}, ["A", 1, 2]),
+        (FAILED, "failed.*line 4.*missing=", {"missing": "failed"}, ["A", 1, NAN]),
+        ("s,a,b\nD,no,no\nE,3,4\nF,5,6\n", "no.*line 2", {"missing": "no"}, ["D", NAN, NAN]),
+        ("x,y\nell,tod\n1,2\n", r"either.*skip_lines=\[2\]", {"skip_lines": 2}, [1, 2]),
+        ("1,2\n3,4\nx,y\n5,6\n", "line 1.*looks like data", {"skip_lines": [1, 2]}, [5, 6]),
+        ("1,2\n3,4\n\nx,y,z\n5,6,7\n8,9,1\n", "like data", {"skip_lines": [1, 2]}, [5, 6, 7]),
+        ("x,y\n1,5,2\n2,3,4\n", "2 names.*header=True", {"header": True}, [1, 5, 2]),
+        ("x,y\n12.5 S,1\n", "12.5 S.*compass=True", {"compass": True}, [-12.5, 1]),
+        ("x,y\n12.5 W,1\n", "compass=False", {"compass": False}, [12.5, 1]),
         ("1.o;2.5\n2;3\n3;4\n", "line 1.*1.o", {"skip_lines": [1]}, [2, 3]),
         ("x,v\n1,2.5o\n2,3\n3,4\n", "2.5o.*line 2.*missing=", {"missing": "2.5o"}, [1, NAN]),
         ("id,v\nA7,1\n12,2\n13,3\n", "A7.*line 2.*text=", {"text": "id"}, ["A7", 1]),
@@ -204,7 +234,7 @@ def test_a_message_names_the_argument_that_settles_it(content, message, options,
         ("x,t\n1,2.5\n2,3\n4", "line 4.*1 cell"),
         ("a b c\n1 2 3\n4   6\n7 8 9\n", "line 3.*2 cell"),
         ("x,t\n1,5,2,3\n2,5,3,1\n", "line 1.*2 names.*4 cells"),
-        ("x,t\n1,2\nx,t\n3,4\n", "'x'.*line 3"),
+        ("x,t\n1,2\nx,u\n3,4\n", "'x'.*line 3"),
         ("x,t\n1,2\n2,3\nabc,4\n", "'abc'.*line 4"),
         ("x\n1\n2\nabc\n", "'abc'.*line 4"),
         ("x,t\n1,2\n2,10²\n3,4\n", "10².*line 3"),
@@ -257,6 +287,9 @@ def test_notes_name_what_was_left_out_or_assumed(content, note, rows):
         ("sex,y\nmale,1\ntotal,1\nmale,2\ntotal,2\n", 4),
         ("y\n1\n" + "".join(f"{2**k}\n" for k in range(9)), 10),
         ("0 1\n0.1 0.99\n", 2),
+        ("USA 1 2.5\nUSA 3 1\nUK 5 6\n", 3),
+        ("USA red oak 1\nUSA red elm 3\nUK red oak 5\n", 3),
+        ("USA red oak 1\nUSA red elm 3\n", 2),
     ],
 )
 def test_rows_that_only_look_like_clutter_are_kept(content, rows):
@@ -270,6 +303,86 @@ def test_a_comma_beside_a_space_is_not_a_decimal_one(comma):
 
 def test_a_header_below_a_title_settles_a_long_file_of_whole_numbers():
     assert read("Counts\nx,y\n" + "1,2\n" * 500).shape == (500, 2)
+
+
+def test_a_header_repeated_far_down_loses_no_row():
+    table = read("x,y\n" + "".join(f"{n},\n" for n in range(150)) + "x,y\n" + "150,2.5\n" * 9)
+    assert list(table["x"]) == [*range(150), *[150] * 9]
+    assert "repeats of the header: line 152" in notes(table)
+
+
+@pytest.mark.parametrize(
+    ("content", "right"),
+    [
+        ("when,rain,load\nyear,inches,psi\n1990,2.5,3\n", {"when": 1990, "rain": 2.5, "load": 3}),
+        ('"a" "b"\n"1" 2.5 "p q"\n', {"column 1": 1, "a": 2.5, "b": "p q"}),
+        ('"a","b"\n"7",2.5,3\n', {"column 1": 7, "a": 2.5, "b": 3}),
+        ("a\tb\nFiat\t2.5\t3\nSaab\t1\t4\n", {"column 1": "Fiat", "a": 2.5, "b": 3}),
+        ("HDR sea\nHDR by month, mm\nHDR 1 2\n1 2.5\n2 4\n", {"column 1": 1, "column 2": 2.5}),
+        ("lat,power\n12.5 S,40 W\n", {"lat": -12.5, "power": 40}),
+        ("id,tags\n1,a|b\n2,c|d\n3,e;f\n", {"id": 1, "tags": "a|b"}),
+        ("who;y\nRoth, Eva;1\nLang, Jo;2\n", {"who": "Roth, Eva", "y": 1}),
+        ("Survey of 2019, part 2\n\nsite,y\nUlm,1\n", {"site": "Ulm", "y": 1}),
+    ],
+)
+def test_names_and_first_row(content, right):
+    assert_holds(read(content).head(1), {name: [value] for name, value in right.items()})
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "UTF-16", "cp1252"])
+def test_a_named_encoding_is_used(encoding):
+    assert_holds(read(CLEAN.encode(encoding), encoding=encoding), RIGHT)
+
+
+def test_a_wrongly_named_encoding_is_refused():
+    with pytest.raises(TableError, match="not text in utf-8"):
+        read(CLEAN.encode("cp1252"), encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", ["missing", "skip_lines", "text"])
+def test_the_code_in_a_message_can_be_pasted_beside_earlier_arguments(name):
+    words = ["tbc", "it's late", "lost", "wet", "off", "torn", "x" * 70]
+    content = "junk\nx,y\n1,1\n1,void\n" + "".join(f"2,3\n3,4\n4,{word}\n" for word in words)
+    options = {"skip_lines": [1], "missing": ["void"], "text": ["x"]}
+    with pytest.raises(TableError) as caught:
+        read(content, **options)
+    pasted = eval("dict({})".format(re.search(rf"{name}=\[.*?\]", str(caught.value))[0]))
+    assert set(options[name]) < set(pasted[name])
+    assert len(read(content, **options | pasted)) == (16 if name == "skip_lines" else 23)
+
+
+def test_cells_as_written_line_up_with_the_table():
+    content = "Title\n\nid;day;y\n0007;31.01.24;1,50\n12;01.02.24;n/a\nTotal;;1,5\n"
+    written = read(content, as_written=True)
+    assert_holds(
+        written, {"id": ["0007", "12"], "day": ["31.01.24", "01.02.24"], "y": ["1,50", "n/a"]}
+    )
+    assert written.index.equals(read(content).index)
+
+
+def test_a_declared_gap_holds_in_text_too():
+    assert_holds(
+        read("a,y\nred,1\nunknown,2\n", missing="unknown"), {"a": ["red", None], "y": [1, 2]}
+    )
+
+
+def test_a_long_table_is_exact_and_takes_under_eight_times_its_size():
+    values = np.random.default_rng(0).normal(0, 100, (20_000, 10)).round(4)
+    values[:, 0] /= 7
+    content = pd.DataFrame(values, columns=list("abcdefghij")).to_csv(index=False).encode()
+    tracemalloc.start()
+    table = read(content)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    np.testing.assert_array_equal(table, values)
+    assert peak < 8 * len(content)
+    with pytest.raises(TableError, match=r"oops.*line 20002"):
+        read(content + b"1,2,3,4,5,6,7,8,9,oops\n")
+
+
+def test_too_many_columns_are_refused():
+    with pytest.raises(TableError, match="limit is 20,000 columns"):
+        read("a," * 30_000)
 
 
 def test_a_numeric_code_for_a_gap_matches_however_it_is_spelt():

@@ -1,70 +1,53 @@
 """The ways in which a date is written. Each is rewritten as ISO 8601, which pandas then reads."""
 
 import re
-from typing import NamedTuple
+from datetime import datetime
 
-MONTH_NAMES = (
-    "january february march april may june july august september october november december"
-)
-MONTHS = {"sept": 9} | {
-    spelling: number
-    for number, name in enumerate(MONTH_NAMES.split(), 1)
-    for spelling in (name, name[:3])
+import pandas as pd
+
+MONTH = r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+MONTH += r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
+DAY, YEAR, ERA = r"\d\d?(?:st|nd|rd|th)?", r"(?:\d{4}|\d\d)", r"(?:1\d|20)\d\d"
+EITHER_ORDER = rf"\d\d?[-/]\d\d?[-/]{YEAR}"
+DOTTED = r"\d\d\.\d\d\.\d\d|\d\d?\. ?\d\d?\. ?\d{4}"  # 1.2.10 is a version, not a date
+FORMS = {
+    r"\d{4}(?:[-/年]|\. ?)\d\d?(?:[-/月]|\. ?)\d\d?[日.]?": "%Y %m %d",
+    f"{EITHER_ORDER}|{DOTTED}": "%d %m %Y",
+    rf"{DAY}\.?[- ]?{MONTH}[.,]?[- ]?{YEAR}": "%d %b %Y",
+    rf"{MONTH}\.? {DAY},? \d{{4}}": "%b %d %Y",
+    rf"{MONTH}\.?[- ]\d{{4}}": "%b %Y",
+    rf"{ERA}[-/](?:0[1-9]|1[0-2])": "%Y %m",
+    rf"(?:0?[1-9]|1[0-2])/{ERA}": "%m %Y",
 }
-MONTH = "|".join(MONTHS)
-TIME = (
-    r"(?:(?:T|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?P<second>:\d\d(?:[.,]\d+)?)?"
-    r" ?(?P<half>[ap]m)? ?(?P<zone>Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?)?"
-)
-YEAR = r"(?P<year>\d{4}|\d\d)"
-FORMS = [
-    re.compile(form + TIME, re.IGNORECASE)
-    for form in [
-        r"(?P<year>\d{4})(?:[-/年]|\. ?)(?P<month>\d\d?)(?:[-/月]|\. ?)(?P<day>\d\d?)[日.]?",
-        rf"(?P<either>\d\d?)[-/](?P<other>\d\d?)[-/]{YEAR}",
-        # 1.2.10 is a version, not a date
-        rf"(?=\d\d\.\d\d\.|.*\d{{4}})(?P<either>\d\d?)(?P<dots>\.) ?(?P<other>\d\d?)\. ?{YEAR}",
-        rf"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[- ]?(?P<month>{MONTH})[.,]?[- ]?{YEAR}",
-        rf"(?P<month>{MONTH})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{{4}})",
-        rf"(?P<month>{MONTH})\.?[- ](?P<year>\d{{4}})",
-        r"(?P<year>(?:19|20)\d\d)[-/](?P<month>0[1-9]|1[0-2])",
-        r"(?P<month>0?[1-9]|1[0-2])/(?P<year>(?:19|20)\d\d)",
-    ]
-]
+TIME = r"(?:T|,? +)(?P<hour>\d\d?)(?P<rest>:\d\d(?::\d\d(?:[.,]\d+)?)?) ?(?P<half>[ap]m)?"
+ZONE = r" ?(?P<zone>Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?"
+SPELLING = re.compile(f"(?P<day>{'|'.join(FORMS)})(?:{TIME}{ZONE})?", re.IGNORECASE)
+ALL_ISO = re.compile(r"(?:(?:\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?)?\0)++")
 # The dates that would fall apart in space-aligned text.
-WITH_SPACES = (
-    rf"(?:\d\d? (?:{MONTH}) \d{{4}}|(?:{MONTH}) \d\d?, \d{{4}}|\d+[-/.]\d\d?[-/.]\d+)"
-    r"(?: \d\d?:\d\d\S*(?: [ap]m)?)?"
-)
+WITH_SPACES = rf"(?:\d\d? {MONTH} \d{{4}}|{MONTH} \d\d?, \d{{4}}|\d+[-/.]\d\d?[-/.]\d+)"
+WITH_SPACES += r"(?: \d\d?:\d\d\S*(?: [ap]m)?)?"
 
 
-class Date(NamedTuple):
-    day_first: str
-    month_first: str  # the same, unless the spelling leaves the order open
-    dotted: bool  # nobody writes month.day.year
-    short_year: bool
-    zoned: bool
+def moments(dates: list[re.Match[str]], dayfirst: bool) -> pd.DatetimeIndex:
+    """NaT where there is no such date. Left to itself, pandas would swap day and month there."""
+    days = {text: _iso_day(text, dayfirst) for text in {date["day"] for date in dates}}
+    texts = [days[date["day"]] + _iso_time(date) for date in dates]
+    return pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True).tz_localize(None)
 
 
-def parse(cell: str) -> Date | None:
-    match = next(filter(None, (form.fullmatch(cell) for form in FORMS)), None)
-    if not match:
-        return None
-    part = match.groupdict("")
-    year, short_year = int(part["year"]), len(part["year"]) == 2
-    if short_year:
-        year += 2000 if year < 69 else 1900  # the POSIX rule
-    hour = int(part["hour"] or 0)
-    if part["half"] and hour <= 12:
-        hour = hour % 12 + 12 * (part["half"].lower() == "pm")
-    zone = "Z" if part["zone"].isalpha() else part["zone"]
-    time = f"T{hour:02}:{part['minute'] or '00'}{part['second'].replace(',', '.')}{zone}"
+def _iso_day(text: str, dayfirst: bool) -> str:
+    form = next(form for pattern, form in FORMS.items() if re.fullmatch(pattern, text, re.I))
+    form = form if dayfirst else form.replace("%d %m", "%m %d")
+    parts = [digits or month[:3] for digits, month in re.findall(rf"(?i)(\d+)|({MONTH})", text)]
+    form = form if re.search(r"\d{4}", text) else form.replace("%Y", "%y")
+    try:
+        return datetime.strptime(" ".join(parts), form).date().isoformat()
+    except ValueError:
+        return "impossible"
 
-    def iso(day: str, month: str) -> str:
-        return f"{year:04}-{MONTHS.get(month.lower(), month):0>2}-{day:0>2}{time}"
 
-    if "either" in part:
-        orders = iso(part["either"], part["other"]), iso(part["other"], part["either"])
-    else:
-        orders = (iso(part.get("day", "1"), part["month"]),) * 2
-    return Date(*orders, "dots" in part, short_year, bool(zone))
+def _iso_time(date: re.Match[str]) -> str:
+    hour, rest, half, zone = date.groups("")[1:]
+    if half and int(hour) <= 12:
+        hour = str(int(hour) % 12 + 12 * (half.lower() == "pm"))
+    return f"T{hour:0>2}{rest.replace(',', '.') or ':00'}{'Z' if zone.isalpha() else zone}"
