@@ -104,7 +104,8 @@ def _columns(header: list[str], lines: list[int], reading: Reading) -> dict[str,
 def _as_numbers(column: Column, reading: Reading) -> dict[str, Array]:
     """The values under each decimal mark that suits every cell; empty if these are not numbers."""
     mark = "".join(mark for mark in ".," if mark in column.joined)
-    if not mark and (code := numbers.CODE.search(JOINT + column.joined)):
+    fractions = mark and re.search(r"\d[.,]\d", column.joined)
+    if not fractions and (code := numbers.CODE.search(JOINT + column.joined)):
         reading.notes.append(f"{column.at(code[1])} looks like a code, so the column stays text.")
         return {}
     with suppress(ValueError):
@@ -167,9 +168,8 @@ def _decimal(column: Column, options: dict[str, Array], marks: set[str], reading
     if len(marks) != 1:
         doubt = f"{column.at(cell)} could be {first[index]:.15g} or {last[index]:.15g}"
         raise TableError(f'{doubt}. Pass decimal="." for the first, or decimal="," for the second.')
-    values = options[min(marks)]
-    reading.notes.append(f"{column.at(cell)} is read as {values[index]:.15g}, like other columns.")
-    return values
+    reading.notes.append(f"{column.at(cell)} takes the others' decimal mark, {min(marks)!r}.")
+    return options[min(marks)]
 
 
 def _finish_numbers(name: str, values: Array, reading: Reading) -> pd.Series:

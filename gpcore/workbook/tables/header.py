@@ -26,7 +26,7 @@ def find_table(reading: Reading) -> tuple[list[str], list[int]]:
         header = Row(0, [])
     reading.left_out({*comments, *lines[:start]} - {header.line}, "titles, units or comments")
     body, heading = lines[start:], {reading.records[line - 1] for line in lines[:start]}
-    if shape.width > 1 and (again := {n for n in body if reading.records[n - 1] in heading}):
+    if shape.numeric and (again := {n for n in body if reading.records[n - 1] in heading}):
         reading.left_out(again, "repeats of the header")
         body = [line for line in body if line not in again]
     return [*header.cells, *[""] * shape.width][: shape.width], data_lines(body, shape)
@@ -37,6 +37,8 @@ def _find_header(rows: list[Row], shape: Shape) -> tuple[Row | None, int]:
     reading = shape.reading
     if not shape.numeric:
         first = next((i for i, row in enumerate(rows) if shape.could_name(row)), 0)
+        if 1 in reading.quoted_lines and len(rows[0].cells) == shape.width - 1 > 1 and first == 1:
+            return (None if reading.header is False else Row(1, ["", *rows[0].cells])), 1
         return (None, first) if reading.header is False else (rows[first], first + 1)
     first = _first_data(rows, shape)
     named = list(filter(shape.could_name, rows[:first]))
@@ -67,9 +69,8 @@ def _first_data(rows: list[Row], shape: Shape) -> int:
     first = next(data := (index for index, row in enumerate(rows) if shape.is_data(row)), 0)
     full = (i for i, row in enumerate(rows) if row.distinct() >= len(shape.used) - 1 > 0)
     names = next((index for index in full if shape.could_name(rows[index])), 0)
-    if names <= first or shape.reading.header is False:
+    if not (above := list(filter(shape.is_data, rows[:names]))) or shape.reading.header is False:
         return first
-    above = [row for row in rows[:names] if shape.is_data(row)]
     sparse = all(sum(map(bool, row.cells)) <= 2 < len(shape.used) for row in above)
     if sparse and (len(shape.used) > 3 or rows[names].line > rows[names - 1].line + 1):
         return next((index for index in data if index > names), first)
@@ -136,7 +137,7 @@ def _heads_row_names(above: Row, rows: list[Row], shape: Shape) -> bool:
 def _stands_out(rows: list[Row], shape: Shape) -> bool:
     """Whether the first row has words, or numbers such as years that are unlike those below."""
     cells = [[row.cells[i] for i in shape.numeric] for row in rows[:20] if shape.fits(row)]
-    grid = np.array([[numbers.value(cell) for cell in row] for row in cells])
+    grid = np.array([[numbers.value(cell) for cell in row] for row in cells]).clip(-1e99, 1e99)
     dated = [i for i, cell in enumerate(cells[0]) if dates.SPELLING.fullmatch(cell)]
     if shape.count(rows[0])[1] or np.isfinite(grid[:, dated]).any():
         return True
@@ -146,6 +147,6 @@ def _stands_out(rows: list[Row], shape: Shape) -> bool:
     years = [all(re.fullmatch(r"(19|20)\d\d|", cell) for cell in row) for row in cells[:2]]
     labelled, steps = len(first) < len(shape.used), np.diff(first)
     even = len(first) > 2 and np.allclose(steps, steps[0]) and np.diff(below[0], 2).any()
-    apart = len(below) > 1 and (abs(first - below.mean(0)) > 2 * below.ptp(0)).all()
+    apart = len(below) + labelled > 1 and (abs(first - below.mean(0)) > 2 * below.ptp(0)).all()
     odd = even or (apart and (labelled or len(first) > 2)) or years == [True, False]
     return bool(odd and ((steps > 0).all() or (steps < 0).all()))

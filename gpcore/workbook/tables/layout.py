@@ -83,7 +83,8 @@ class Shape:
             return not any(map(is_value, row.cells)) or 0 < words >= values
         if self.is_lone_text(row):
             return set_apart or is_caption(row) or self.used[0] in self.numeric
-        return words > 0 and (is_caption(row) or (set_apart and words > values))
+        aside = set_apart and words > values and sum(map(bool, row.cells)) < max(3, len(self.used))
+        return words > 0 and (is_caption(row) or aside)
 
 
 def filled_lines(reading: Reading) -> tuple[list[int], list[int]]:

@@ -35,7 +35,7 @@ def split_lines(lines: list[str], reading: Reading) -> list[str]:
 def _delimiter(sample: list[str], candidates: str) -> str:
     sniffer = csv.Sniffer()
     sniffer.preferred = list(candidates)
-    content = re.compile(rf'"[^"]*("|$)|[^{candidates}]| ')
+    content = re.compile(rf'"[^"]*("|$)|(?i:{dates.MONTH}) \d\d?, (?=\d{{4}} )|[^{candidates}]| ')
     marks = {line: content.sub("", line.strip(" ")) or " " for line in sample}
     # It needs 95% of the lines to agree, so a typical row is repeated until titles are that rare.
     typical = mode(marks[line] for line in sample for _ in re.split(r"\d[\d.:/-]*", line))
