@@ -2,8 +2,11 @@
 
 Equation numbers marked "RW" refer to Rasmussen and Williams, *Gaussian Processes for Machine
 Learning* (2006), and the code keeps that book's L for the Cholesky factor and alpha for K⁻¹y,
-which the chapters call R and a. The modules read best in this order: arrays, parameters, linalg,
-gaussian, kernels, prior, exact, sparse, optimizing, search, fitting, grid, metrics.
+which the chapters call R and a. Read it in this order:
+
+    exact  prior  gaussian  kernels/  grid  metrics   the formulas of chapters 1 to 5
+    optimizing  fitting/  sparse                      choosing hyperparameters; many rows
+    arrays  data  parameters  linalg  pairs           support, and every speed trick
 """
 
 from gpcore.exact import GP

@@ -1,6 +1,6 @@
 """Turn what a caller passes into checked, private, read-only float64 arrays."""
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -46,12 +46,17 @@ def as_inputs(X: ArrayLike, name: str = "X", width: int | None = None) -> Array:
     if array.ndim > 2:
         raise ValueError(f"{name} must have shape (n, d) or (n,), not {array.shape}.")
     inputs = array if array.ndim == 2 else array.reshape(-1, 1)
-    if width is not None and inputs.shape[1] != width:
-        raise ValueError(
-            f"{name} has {inputs.shape[1]} input column(s) where {width} were expected. "
-            f"Pass one row per point: shape (n, {width}), not {array.shape}."
-        )
+    if width is not None:
+        check_columns(array, name, width)
     return inputs
+
+
+def check_columns(X: Array, name: str, width: int) -> None:
+    if (found := X.shape[1] if X.ndim == 2 else 1) != width:
+        raise ValueError(
+            f"{name} has {found} input column(s) where {width} were expected. "
+            f"Pass one row per point: shape (n, {width}), not {X.shape}."
+        )
 
 
 def as_vector(values: ArrayLike, name: str, rows: int | None = None) -> Array:
@@ -68,7 +73,20 @@ def as_vector(values: ArrayLike, name: str, rows: int | None = None) -> Array:
 
 def as_data(X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
     inputs = as_inputs(X)
-    return inputs, as_vector(y, "y", len(inputs))
+    targets = as_vector(y, "y", len(inputs))
+    check_row_order(X, y, "y")
+    return inputs, targets
+
+
+def check_row_order(X: Any, values: Any, name: str) -> None:
+    """Rows are paired by position, so two pandas objects must not say otherwise."""
+    first, second = (getattr(table, "index", None) for table in (X, values))
+    labelled = hasattr(first, "equals") and hasattr(second, "equals")
+    if labelled and not first.equals(second) and set(first) == set(second):  # type: ignore[arg-type,union-attr]
+        raise ValueError(
+            f"{name} has the same index as X, but in another order, so their rows may not belong "
+            f"together. Pass {name}.loc[X.index], or {name}.to_numpy() to pair them by position."
+        )
 
 
 def check_count(count: int, name: str, least: int = 1) -> None:
@@ -79,7 +97,7 @@ def check_count(count: int, name: str, least: int = 1) -> None:
 def check_dense_size(
     rows: int,
     what: str = "An exact GP",
-    way_out: str = "Use inducing points: fit(X, y, inducing=500), or SparseGP.",
+    way_out: str = "Use inducing points: fit(X, y, inducing='auto'), or SparseGP.",
 ) -> None:
     """Refuse, before allocating, work that holds two n x n arrays for too large an n."""
     if rows > MAX_DENSE_ROWS:

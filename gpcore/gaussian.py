@@ -46,7 +46,7 @@ class Gaussian(Marginals):
         return square_root(self._triangle())
 
     def sample(self, count: int = 1, rng: Seed = None) -> Array:
-        """`count` joint draws, one per row: mean + R z, where R Rᵀ is the covariance (RW A.2)."""
+        """`count` joint draws, one per row: mean + R z, with R Rᵀ the covariance (RW §A.2)."""
         check_count(count, "The number of draws")
         z = np.random.default_rng(rng).standard_normal((count, len(self.mean)))
         return self.mean + product(z[:, : self._root.shape[1]], self._root.T)

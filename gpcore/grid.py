@@ -8,7 +8,10 @@ from gpcore.arrays import Array, as_data, check_dense_size
 from gpcore.gaussian import LOG_2PI
 from gpcore.kernels import SquaredExponential
 from gpcore.linalg import EPS, product
+from gpcore.pairs import symmetric_matrix
 from gpcore.parameters import as_scale
+
+MAX_ENTRIES = 100_000_000
 
 
 def likelihood_grid(
@@ -28,9 +31,14 @@ def likelihood_grid(
     check_dense_size(len(y))
     signals, noises = _axis(amplitudes, "amplitudes") ** 2, _axis(noise_stds, "noise_stds") ** 2
     lengths = _axis(lengthscales, "lengthscales")
+    if (size := len(lengths) * len(noises) * max(len(signals), len(y))) > MAX_ENTRIES:
+        raise ValueError(
+            f"This grid needs an array of {size:,} numbers; the limit is {MAX_ENTRIES:,}. "
+            "Use fewer values on each axis, and then `optimize` from the winner."
+        )
     spectra, squares = np.empty((2, len(lengths), 1, len(y)))
     for j, length in enumerate(lengths):
-        correlation = SquaredExponential(1.0, length).triangle(X)[0]
+        correlation = symmetric_matrix(SquaredExponential(1.0, length), X).values
         spectrum, U, info = lapack.dsyevd(correlation, lower=True, overwrite_a=True)
         if info != 0:
             raise np.linalg.LinAlgError(f"No eigendecomposition at length scale {length:g}.")

@@ -5,17 +5,13 @@ of OpenBLAS, and the two pools of threads slow each other down.
 """
 
 from collections.abc import Iterator
-from typing import TypeAlias
 
 import numpy as np
 from scipy.linalg import blas, lapack
 
 from gpcore.arrays import Array
 
-Band: TypeAlias = tuple[slice, slice]  # rows, columns
-
 EPS = float(np.finfo(float).eps)
-BLOCK = 16_000  # entries; a kernel's few temporaries of this size stay in the processor's cache
 
 # Freeing one large array tells glibc to keep freed memory. Otherwise it hands every block back to
 # the system and faults it in again, which can cost more than the arithmetic.
@@ -40,22 +36,7 @@ def slices(count: int, step: int) -> Iterator[slice]:
     return (slice(start, start + step) for start in range(0, count, step))
 
 
-def row_bands(height: int, width: int) -> list[Band]:
-    """Bands of about BLOCK entries that cover a matrix."""
-    return [(rows, slice(None)) for rows in slices(height, BLOCK // width)]
-
-
-def triangle_bands(n: int) -> list[Band]:
-    """Bands that cover the upper triangle of an n x n matrix, and a little more."""
-    bands, start = [], 0
-    while start < n:
-        stop = start + max(BLOCK // (n - start), 20)
-        bands.append((slice(start, stop), slice(start, n)))
-        start = stop
-    return bands
-
-
-def diagonal(K: Array) -> Array:
+def diagonal_of(K: Array) -> Array:
     """A view that can be written to, unlike `K.diagonal()`."""
     return K.ravel(order="K")[:: len(K) + 1]
 
@@ -99,10 +80,26 @@ def invert_triangle(L: Array) -> Array:
     return inverse
 
 
-def inverse_from_cholesky(L: Array) -> Array:
-    """The lower triangle of (L Lᵀ)⁻¹; the rest is zero."""
-    inverse: Array = lapack.dpotri(L, lower=True)[0]
-    return inverse
+def inverse_minus_outer(L: Array, alpha: Array) -> Array:
+    """(L Lᵀ)⁻¹ − ααᵀ."""
+    inverse = lapack.dpotri(L, lower=True)[0]
+    return blas.dsyr(-1.0, alpha, a=inverse, lower=True, overwrite_a=True)
+
+
+def inverse_diagonal(L: Array) -> Array:
+    """The diagonal of (L Lᵀ)⁻¹."""
+    return column_squares(invert_triangle(L))
+
+
+def add_outer(M: Array, u: Array, v: Array) -> Array:
+    """Overwrite the C-ordered matrix M with M + u vᵀ."""
+    return blas.dger(1.0, v, u, a=M.T, overwrite_a=True).T
+
+
+def check_digits(largest_variance: float, alpha: Array, residual: Array) -> None:
+    """A prediction sums terms kα. If they are huge and cancel, rounding decides the answer."""
+    if EPS * largest_variance * np.abs(alpha).max() > 1e-5 * np.abs(residual).max():
+        raise SingularCovarianceError
 
 
 def product(A: Array, B: Array) -> Array:

@@ -1,14 +1,15 @@
-"""Climb the evidence from one starting point."""
+"""Climb the evidence from one starting point, and the result that every search gives."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import minimize
 
-from gpcore.arrays import Array, as_data
+from gpcore.arrays import Array
+from gpcore.data import Data
 from gpcore.linalg import SingularCovarianceError
 from gpcore.parameters import select
 from gpcore.prior import Posterior, Prior
@@ -45,7 +46,8 @@ class Result:
             lines.append(f"Stopped at a bound: {', '.join(self.bounds_touched)}.")
         if self.rivals:
             gap = self.posterior.evidence - self.rivals[0].evidence
-            lines.append(f"Rival optima: {len(self.rivals)}; the closest is {gap:.2f} nats lower.")
+            closest = f"{abs(gap):.2f} nats {'lower' if gap >= 0 else 'higher, but less plausible'}"
+            lines.append(f"Rival optima: {len(self.rivals)}; the closest is {closest}.")
         return " ".join(filter(None, lines))
 
     def __repr__(self) -> str:
@@ -58,75 +60,61 @@ def optimize(
     y: ArrayLike,
     fixed: str | Iterable[str] = (),
     progress: Progress | None = None,
+    *,
+    y_error: ArrayLike | None = None,
 ) -> Result:
-    """One BFGS run from exactly these parameters, to the nearest summit. `fit` looks further.
+    """Maximum likelihood: one BFGS run from exactly these parameters, to the nearest summit.
 
     `fixed` names parameters from `prior.names` to hold, besides those that the kernel holds.
     """
-    X, y = as_data(X, y)
+    data, start = Data.of(X, y, y_error), prior.theta
     free = prior.free & ~np.array(select(prior.names, fixed))
-
-    def evaluate(theta: Array) -> tuple[Posterior, Array]:
-        posterior = prior.with_theta(theta).condition(X, y)
-        if progress:
-            progress("BFGS", posterior.evidence)
-        return posterior, posterior.gradient()
-
-    # BFGS begins by assuming unit curvature; the evidence has about n/3. Scaling saves overshoots.
-    posterior, gradient, path = climb(
-        evaluate, prior.theta, free, scale=3 / len(y), method="BFGS", options={"gtol": 2e-5}
-    )
-    return Result(posterior, at_summit(posterior, gradient, free), path)
-
-
-def at_summit(posterior: Posterior, gradient: Array, free: NDArray[np.bool_]) -> bool:
-    """Flat in each free parameter, or so sharply peaked (a period) that a step gains nothing."""
-    prior, X, y = posterior.prior, posterior.X, posterior.y
-    for i in np.flatnonzero(free & (np.abs(gradient) > FLAT * len(y))):
-        theta = prior.theta
-        theta[i] += GAIN / gradient[i]  # if the slope held, this step would gain GAIN
-        try:
-            if prior.with_theta(theta).condition(X, y).evidence > posterior.evidence:
-                return False
-        except SingularCovarianceError:
-            return False
-    return True
-
-
-def climb(
-    evaluate: Callable[[Array], tuple[Posterior, Array]],
-    start: Array,
-    free: NDArray[np.bool_],
-    scale: float,
-    **settings: Any,
-) -> tuple[Posterior, Array, Array]:
-    """Minimise −scale × evidence over start[free]: the last posterior, its gradient, the path."""
-    latest: tuple[Array, Posterior, Array] | None = (start[free], *evaluate(start))
-    assert latest is not None
-    wall = scale * (1 + abs(latest[1].evidence) - latest[1].evidence)  # worse than the start
-    path = [latest[1].prior.theta]
+    latest: list[tuple[Array, Posterior, Array]] = []
 
     def visit(x: Array) -> tuple[Posterior, Array]:
-        nonlocal latest
-        if latest is None or not (latest[0] == x).all():
-            latest = None  # lets go of an n x n factor before the next is made
+        """The posterior with these free parameters, and its gradient."""
+        if not (latest and (latest[0][0] == x).all()):
+            latest.clear()  # lets go of an n x n factor before the next is made
             theta = start.copy()
             theta[free] = x
-            latest = (x.copy(), *evaluate(theta))
-        return latest[1:]
+            posterior = prior.with_theta(theta).given(data)
+            if progress:
+                progress("BFGS", posterior.evidence)
+            latest.append((x.copy(), posterior, posterior.gradient()))
+        return latest[0][1:]
+
+    # BFGS begins by assuming unit curvature; the evidence has about n/3. Scaling saves overshoots.
+    x, scale, path = start[free], 3 / len(data.y), [start]
+    first = visit(x)[0].evidence
 
     def loss(x: Array) -> tuple[float, Array]:
         try:
             with np.errstate(over="raise", invalid="raise"):
                 posterior, gradient = visit(x)
         except (ValueError, ArithmeticError):  # too long a step: singular, or out of range
-            return wall, np.zeros_like(x)
+            return scale * (1 + abs(first) - first), np.zeros_like(x)  # worse than the start
         return -scale * posterior.evidence, -scale * gradient[free]
 
     def record(x: Array) -> None:
         path.append(visit(x)[0].prior.theta)
 
-    x = start[free]
     if free.any():
-        x = minimize(loss, x, jac=True, callback=record, **settings).x
-    return (*visit(x), np.array(path))
+        x = minimize(loss, x, jac=True, method="BFGS", callback=record, options={"gtol": 2e-5}).x
+    posterior, gradient = visit(x)
+    return Result(posterior, at_summit(posterior, gradient, free), np.array(path))
+
+
+def at_summit(posterior: Posterior, gradient: Array, free: NDArray[np.bool_]) -> bool:
+    """Flat in each free parameter, or so sharply peaked (a period) that a step gains nothing."""
+    for i in np.flatnonzero(free & (np.abs(gradient) > FLAT * len(posterior.y))):
+        theta = posterior.prior.theta
+        theta[i] += GAIN / gradient[i]  # if the slope held, this step would gain GAIN
+        try:
+            if (
+                posterior.prior.with_theta(theta).given(posterior.data).evidence
+                > posterior.evidence
+            ):
+                return False
+        except SingularCovarianceError:
+            return False
+    return True

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,12 +24,12 @@ def as_scale(value: ArrayLike, name: str, per_input: bool = False) -> Scale:
     return array if array.ndim else float(array)
 
 
-def as_theta(theta: ArrayLike, names: tuple[str, ...]) -> Array:
+def as_theta(theta: ArrayLike, owner: Any) -> Array:
     array = np.asarray(theta, dtype=float)
-    if array.shape != (len(names),):
+    if array.shape != (owner.size,):
         raise ValueError(
-            f"theta has shape {array.shape}, but there are {len(names)} parameters: "
-            f"{', '.join(names)}."
+            f"theta has shape {array.shape}, but there are {owner.size} parameters: "
+            f"{', '.join(owner.names)}."
         )
     return array
 
@@ -49,6 +49,13 @@ class Parameters:
 
     fixed: str | tuple[str, ...] = field(default=(), kw_only=True)
     per_input = ""  # the one parameter that may be a vector
+
+    def __new__(cls, *values: Any, **named: Any) -> Self:
+        if "__dataclass_fields__" not in vars(cls):  # so that a subclass need not say @dataclass
+            for kind in reversed(cls.__mro__):
+                if issubclass(kind, Parameters) and "__dataclass_fields__" not in vars(kind):
+                    dataclass(frozen=True, eq=False, repr=False)(kind)
+        return super().__new__(cls)
 
     def __post_init__(self) -> None:
         for name, value in self._values().items():
@@ -72,6 +79,10 @@ class Parameters:
         return tuple(names)
 
     @property
+    def size(self) -> int:
+        return sum(1 if isinstance(v, float) else len(v) for v in self._values().values())
+
+    @property
     def held(self) -> list[bool]:
         """For each entry of `theta`, whether a search must leave it alone."""
         return select(self.names, self.fixed)
@@ -81,7 +92,7 @@ class Parameters:
         return np.log(np.hstack(list(self._values().values())))
 
     def with_theta(self, theta: ArrayLike) -> Self:
-        remaining = np.exp(as_theta(theta, self.names)).tolist()
+        remaining = np.exp(as_theta(theta, self)).tolist()
         changes = {}
         for name, old in self._values().items():
             size = 1 if isinstance(old, float) else len(old)

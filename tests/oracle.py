@@ -2,6 +2,8 @@
 
 import numpy as np
 
+import gpcore
+
 
 def squared_exponential(A, B, amplitude, lengthscale):
     scaled = (A[:, None, :] - B[None, :, :]) / lengthscale
@@ -31,9 +33,9 @@ def titsias_bound(k, noise_std, Z, X, y):
     return log_likelihood(q, noise_std, X, y) - np.trace(k(X, X) - q(X, X)) / (2 * noise_std**2)
 
 
-def numerical_gradient(prior, X, y, step=1e-5):
+def numerical_gradient(prior, X, y, step=1e-5, y_error=None):
     def evidence(shift):
-        return prior.with_theta(prior.theta + shift).condition(X, y).evidence
+        return prior.with_theta(prior.theta + shift).condition(X, y, y_error).evidence
 
     shifts = step * np.eye(len(prior.theta))
     return np.array([(evidence(shift) - evidence(-shift)) / (2 * step) for shift in shifts])
@@ -44,3 +46,10 @@ def wavy(rows, inputs, seed=0):
     rng = np.random.default_rng(seed)
     X = rng.uniform(-2, 2, (rows, inputs))
     return X, np.sin(X.sum(axis=1)) + 0.1 * rng.normal(size=rows)
+
+
+def likeliest_near(prior, X, y):
+    """The maximum of the likelihood that lies nearest to `fit`'s most probable parameters."""
+    posterior = gpcore.optimize(prior, X, y).posterior
+    assert posterior.evidence - prior.condition(X, y).evidence < 0.2  # the priors are weak
+    return posterior

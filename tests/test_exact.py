@@ -46,7 +46,7 @@ def test_agrees_with_scikit_learn_across_blocks_and_chunks():
 def test_gradient_is_the_same_whether_distances_are_kept_or_made_again(monkeypatch):
     X, y = oracle.wavy(400, 3)
     kept = PRIOR.condition(X, y).gradient()
-    monkeypatch.setattr(gpcore.kernels.base, "KEPT", 0)
+    monkeypatch.setattr(gpcore.pairs, "KEPT", 0)
     assert_allclose(PRIOR.condition(X, y).gradient(), kept, rtol=1e-13)
 
 

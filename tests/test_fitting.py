@@ -81,7 +81,7 @@ def test_fit_finds_a_period_unaided(period):
 def test_a_sharp_peak_is_a_summit_and_its_flank_is_not():
     x = np.arange(300) / 3.1
     y = np.sin(2 * np.pi * x) + 0.02 * np.random.default_rng(0).normal(size=300)
-    prior = fit(x, y, Periodic(), restarts=0).posterior.prior
+    prior = optimize(fit(x, y, Periodic(), restarts=0).posterior.prior, x, y).posterior.prior
     for shift, expected in [(1e-7, True), (1e-5, False)]:
         posterior = prior.with_theta(prior.theta + np.eye(4)[2] * shift).condition(x, y)
         assert abs(posterior.gradient()[2]) > 100
@@ -105,7 +105,7 @@ def test_far_flung_rows_do_not_flatten_the_fit(kernel, inputs, strays, distance)
     assert fit(X, y, kernel).posterior.prior.noise_std == pytest.approx(0.1, abs=0.03)
 
 
-def test_copied_rows_are_named_when_they_drive_the_noise_to_zero():
+def test_copied_rows_are_counted_in_the_message():
     X, y = wavy(30, 1)
     assert "30 rows repeat others exactly" in fit(np.r_[X, X], np.r_[y, y]).message
 
@@ -123,7 +123,7 @@ def test_scouting_on_a_sample_still_finds_fast_wiggles():
     result = fit(x, y, SquaredExponential(), restarts=2, progress=lambda s, _: stages.append(s))
     assert len(result.posterior.y) == 1100
     assert result.posterior.prior.noise_std == pytest.approx(0.1, rel=0.1)
-    assert (stages[0], stages[-1]) == ("start 1 of 3", "all rows")
+    assert (stages[0], stages[-1]) == ("starts", "all rows")
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")

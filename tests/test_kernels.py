@@ -21,6 +21,7 @@ from gpcore.kernels import (
     SquaredExponential,
     Stationary,
 )
+from gpcore.pairs import symmetric_matrix
 
 
 class Cauchy(Stationary):
@@ -92,7 +93,7 @@ def test_is_a_covariance(kernel, seed, rows):
     assert_allclose(K, K.T, atol=1e-13 * K.max())
     assert np.linalg.eigvalsh(K).min() > -1e-13 * K.trace()
     assert_allclose(kernel.diagonal(X)[0], K.diagonal())
-    assert_allclose(np.tril(kernel.triangle(X)[0]), np.tril(K), atol=1e-13 * K.max())
+    assert_allclose(np.tril(symmetric_matrix(kernel, X).values), np.tril(K), atol=1e-13 * K.max())
 
 
 @every_kernel

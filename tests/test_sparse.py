@@ -97,14 +97,14 @@ def test_too_few_points_still_find_the_signal():
 @pytest.mark.parametrize(
     ("work", "message"),
     [
-        (lambda x: fit(x, x), r"100,000 rows would need about 160\.0 GB.*inducing=500"),
+        (lambda x: fit(x, x), r"100,000 rows would need about 160\.0 GB.*inducing='auto'"),
         (lambda x: GP(Matern12()).condition(x, x), "limit is 10,000 rows.*SparseGP"),
         (lambda x: GP(Matern12()).predict_f(x).sample(), "full covariance.*variance"),
         (lambda x: fit(x, x, inducing=50_000), "fewer inducing points"),
         (lambda x: fit(x, x, inducing=0), "whole number"),
         (lambda x: fit(x, x, inducing=2.5), "whole number"),
         (lambda x: SparseGP(Matern12(), inducing=500), "takes a count"),
-        (lambda x: SparseGP(Matern12(), 0, inducing=x[:3]), "noise_std > 0"),
+        (lambda x: SparseGP(Matern12(), 0, inducing=x[:3]).condition(x, x), "noise_std > 0"),
         (lambda x: SparseGP(Matern12(), inducing=[[1, 2]]).condition(x, x), "1 input.* 2 were"),
     ],
 )

@@ -1,13 +1,13 @@
 """The kernel of straight lines."""
 
-from dataclasses import dataclass, field, replace
-from typing import Self
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from gpcore.arrays import Array, as_floats
-from gpcore.kernels.base import Block, Kernel, spread
+from gpcore.kernels.base import Kernel
 from gpcore.linalg import product
+from gpcore.pairs import Block
 from gpcore.parameters import Scale, short
 
 
@@ -42,16 +42,23 @@ class Linear(Kernel):
 
     def block(self, A: Array, B: Array) -> Block:
         U, V = self._scaled(A), self._scaled(B)
-        return product(U, V.T), lambda W: self._by_amplitude(U * product(W, V))
+        return Block(product(U, V.T), lambda W: self._by_amplitude(U * product(W, V)))
 
     def diagonal(self, A: Array) -> Block:
         squares = self._scaled(A) ** 2
-        return squares.sum(axis=1), lambda w: self._by_amplitude(w[:, None] * squares)
-
-    def scaled_to(self, X: Array, y: Array, amplitude: float) -> Self:
-        centre = X.mean(axis=0) if self.centre is None else self.centre
-        return replace(self, amplitude=amplitude / spread(X, self.amplitude), centre=centre)
+        return Block(squares.sum(axis=1), lambda w: self._by_amplitude(w[:, None] * squares))
 
     def __repr__(self) -> str:
         text = super().__repr__()
         return text if self.centre is None else f"{text[:-1]}, centre={short(self.centre)})"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Trend(Linear):
+    """Lines with one amplitude for the intercept and all inputs, each in its own `unit`."""
+
+    unit: Scale = field(default=1.0, kw_only=True)
+
+    def _scaled(self, X: Array) -> Array:
+        intercept = np.full(len(X), self.amplitude)
+        return np.column_stack([super()._scaled(X) / self.unit, intercept])

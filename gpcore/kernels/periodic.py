@@ -1,15 +1,14 @@
 """The kernel of functions that repeat."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
 
 from gpcore.arrays import Array
-from gpcore.kernels.base import Block, Kernel
-from gpcore.kernels.pairs import decay, squared_distances, total
+from gpcore.kernels.base import Kernel
 from gpcore.kernels.stationary import Stationary
 from gpcore.linalg import product
+from gpcore.pairs import Block, decay, squared_distances, total
 from gpcore.parameters import Scale
 
 
@@ -47,24 +46,6 @@ class Periodic(Kernel):
             periods = [float(by_period.sum())] if shared else by_period.tolist()
             return [2 * float(weighted.sum()), total(weighted, r2), *periods]
 
-        return K, gradient
+        return Block(K, gradient)
 
     diagonal = Stationary.diagonal
-
-    def scaled_to(self, X: Array, y: Array, amplitude: float) -> Self:
-        periods = np.array([_strongest_period(x, y) for x in X.T])
-        period = float(np.median(periods)) if isinstance(self.period, float) else periods
-        return replace(self, amplitude=amplitude, lengthscale=1.0, period=period)
-
-
-def _strongest_period(x: Array, y: Array) -> float:
-    """The peak of the periodogram of y, less its trend. The likelihood is too spiky to find it."""
-    span, distinct = float(np.ptp(x)), len(np.unique(x))
-    if distinct < 6:
-        return span or 1.0
-    position = (x - x.min()) / span
-    wiggle = y - np.polynomial.Polynomial.fit(position, y, 2)(position)
-    bins = 2 * distinct
-    binned = np.bincount(np.rint(position * bins).astype(int), wiggle)
-    power = np.abs(np.fft.rfft(binned, 12 * bins))  # entry i is i/12 cycles over the span
-    return span * 12 / (18 + int(power[18 : 6 * distinct].argmax()))

@@ -1,14 +1,13 @@
 """Kernels that depend only on the distance between two points."""
 
 from abc import abstractmethod
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
 
 from gpcore.arrays import Array
-from gpcore.kernels.base import Block, Kernel, spread
-from gpcore.kernels.pairs import decay, squared_distances, squares_by_input, total
+from gpcore.kernels.base import Kernel
+from gpcore.pairs import Block, decay, squared_distances, squares_by_input, total
 from gpcore.parameters import Scale
 
 
@@ -32,8 +31,13 @@ class Stationary(Kernel):
         """d profile / d r2, given the profile so that it need not be computed again."""
 
     def shape_derivatives(self, r2: Array, profile: Array) -> list[Array]:
-        """d profile / d ln p for each further parameter p that a subclass declares."""
-        return []
+        """d profile / d ln p for each further parameter p that a subclass declares.
+
+        These are central differences, unless the subclass gives the formulas.
+        """
+        steps = 1e-5 * np.eye(self.size)[1 + np.size(self.lengthscale) :]
+        pairs = ([self.with_theta(self.theta + s * step) for s in (1, -1)] for step in steps)
+        return [(up.profile(r2) - down.profile(r2)) / 2e-5 for up, down in pairs]
 
     def block(self, A: Array, B: Array) -> Block:
         variance = self.amplitude**2
@@ -50,14 +54,11 @@ class Stationary(Kernel):
             entries = [2 * total(W, profile), *(-2 * each for each in by_scale), *by_shape]
             return [variance * entry for entry in entries]
 
-        return variance * profile, gradient
+        return Block(variance * profile, gradient)
 
     def diagonal(self, A: Array) -> Block:
         values = np.full(len(A), self.amplitude**2)
-        return values, lambda w: [2 * total(w, values)] + [0.0] * (len(self.names) - 1)
-
-    def scaled_to(self, X: Array, y: Array, amplitude: float) -> Self:
-        return replace(self, amplitude=amplitude, lengthscale=spread(X, self.lengthscale))
+        return Block(values, lambda w: [2 * total(w, values)] + [0.0] * (self.size - 1))
 
 
 class SquaredExponential(Stationary):

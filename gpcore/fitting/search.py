@@ -1,0 +1,119 @@
+"""From many starts on a few rows, to one summit on all of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpcore.data import Data
+from gpcore.fitting.beliefs import Belief, kinds
+from gpcore.fitting.climbing import Camp, Climber
+from gpcore.fitting.inducing import Count, check_signal, with_points
+from gpcore.fitting.starts import finest, nearest_first, starts
+from gpcore.kernels import Kernel, Matern32, Matern52, SquaredExponential
+from gpcore.optimizing import Progress, Result, Rival
+
+DEFAULT_FORMS = (Matern52, SquaredExponential, Matern32)
+PATCH_ROWS, SCOUTING_ROWS, MIDDLE_ROWS = 150, 250, 600
+SAME_HEIGHT = 0.1  # nats
+
+
+@dataclass
+class Search:
+    data: Data
+    rng: np.random.Generator
+    is_default: bool  # then it compares DEFAULT_FORMS, and gives up on starts that lag
+    inducing: Count | None
+    progress: Progress | None
+
+    def run(self, beliefs: Sequence[Belief], form: Kernel, restarts: int) -> tuple[Camp, Result]:
+        spread_out = self.rng.permutation(len(self.data.y))
+        nearby = nearest_first(self.data, self.rng)
+        scout = self.climber(
+            spread_out, SCOUTING_ROWS if self.is_default else MIDDLE_ROWS, "starts"
+        )
+        count = restarts // 3 if self.is_default else restarts
+        camps = [c for belief in beliefs for c in starts(belief, form, scout.data, count, self.rng)]
+        camps = race(scout, camps, margin=0 if self.is_default else np.inf)
+        is_sample = scout.data is not self.data
+        fine = self.finer(camps[0], nearby) if is_sample and restarts else None
+        camps[0] = self.best_form(camps[0], spread_out)
+        camps += [self.best_form(fine, nearby)] if fine else []
+
+        climber, scouted = Climber(self.data, "all rows", self.progress), list(camps)
+        if is_sample or self.inducing:
+            camps = self.on_all_rows(climber, camps)
+        best, *others = sorted(camps, key=lambda camp: -camp.height)
+        spot = climber.stand_on(best)
+        if self.inducing:
+            patch = self.data.take(nearby[:MIDDLE_ROWS])
+            check_signal(spot.posterior, [camp.prior for camp in scouted], patch, self.inducing)
+        rivals = [
+            Rival(c.prior, c.evidence) for c in others if c.height < best.height - SAME_HEIGHT
+        ]
+        rivals.sort(key=lambda rival: -rival.evidence)
+        touched = ("noise_std",) * (spot.above < spot.floor)
+        return best, Result(
+            spot.posterior, best.at_summit, np.array(best.path), touched, (*rivals,)
+        )
+
+    def climber(self, order: NDArray[np.intp], count: int, stage: str) -> Climber:
+        """On the first rows in this order, or on all if that is not many more."""
+        rows = self.data if len(order) <= 1.3 * count else self.data.take(order[:count])
+        return Climber(rows, stage, self.progress)
+
+    def finer(self, coarse: Camp, nearby: NDArray[np.intp]) -> Camp | None:
+        """A summit that a sample is too thin to show, if neighbouring rows clearly have one."""
+        patch = self.climber(nearby, PATCH_ROWS if self.is_default else SCOUTING_ROWS, "a patch")
+        known = patch.stand(coarse)
+        fine = patch.climb(finest(coarse, patch.data), [known], margin=-10)
+        change, kind = fine.prior.theta - coarse.prior.theta, kinds(coarse.prior)
+        is_shorter = (change[(kind == "lengthscale") | (kind == "period")] < -0.7).any()
+        return fine if is_shorter and fine.height > known.height + 10 else None
+
+    def best_form(self, camp: Camp, order: NDArray[np.intp]) -> Camp:
+        """A summit of one form has a twin in each other."""
+        if not self.is_default:
+            return camp
+        climber = self.climber(order, MIDDLE_ROWS, "comparing kernels")
+        camp = camp if camp.rows == len(climber.data.y) else climber.climb(camp)
+        centre, kind, twins = camp.belief.centre, kinds(camp.prior), []
+        # A rough form mimics a smooth function with a long length scale and a large amplitude.
+        mimicry = max(camp.point[0] - centre.theta[0], 0)
+        for form, shrink, stretch in [(DEFAULT_FORMS[1], 0.65, -0.4), (DEFAULT_FORMS[2], 0.2, 0.4)]:
+            belief = replace(
+                camp.belief, centre=replace(centre, kernel=form(**centre.kernel._values()))
+            )
+            shift = (kind == "lengthscale") * (stretch - 0.55 * shrink * mimicry)
+            shift[0] = -shrink * mimicry
+            twins.append(replace(camp, belief=belief, point=camp.point + shift[belief.free]))
+        return race(climber, twins, margin=300 / camp.rows, known=[camp])[0]
+
+    def on_all_rows(self, climber: Climber, camps: Sequence[Camp]) -> list[Camp]:
+        """Go on from the highest, and from others for as long as they might overtake it."""
+        camps = [with_points(camp, self.data, self.inducing) for camp in camps]
+        if len(camps) > 1:
+            camps = sorted(map(climber.stand, camps), key=lambda camp: -camp.height)
+        ends: list[Camp] = []
+        for camp in camps[:3]:
+            ends.append(climber.climb(camp, ends, margin=0))
+        ends.sort(key=lambda camp: -camp.height)
+        if self.inducing:  # the best points depend on the kernel
+            again = climber.climb(with_points(ends[0], self.data, self.inducing))
+            ends[0] = max(ends[0], again, key=lambda camp: camp.height)
+        return ends + camps[3:]
+
+
+def race(
+    climber: Climber, camps: Sequence[Camp], margin: float, known: Sequence[Camp] = ()
+) -> list[Camp]:
+    """The different summits that these camps lead to, the highest first."""
+    summits = list(known)
+    for camp in camps:
+        end = climber.climb(camp, summits, margin)
+        gaps = [end.height - other.height for other in summits]
+        is_best, is_new = (all(gap > SAME_HEIGHT for gap in each) for each in (gaps, np.abs(gaps)))
+        if is_best or (is_new and end.at_summit):
+            summits = sorted([*summits, end], key=lambda camp: -camp.height)
+    return summits

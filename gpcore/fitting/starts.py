@@ -1,0 +1,65 @@
+"""Where the climbs start. Summits differ mostly in what they call signal, and what noise."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpcore.data import Data
+from gpcore.fitting.beliefs import Belief, kinds
+from gpcore.fitting.climbing import Camp
+from gpcore.fitting.scales import strongest_periods, typical
+from gpcore.kernels import Kernel
+from gpcore.prior import Prior
+
+
+def starts(
+    belief: Belief, given: Kernel, data: Data, count: int, rng: np.random.Generator
+) -> list[Camp]:
+    """The first is short and quiet, so that every input gets a hearing. `count` more follow."""
+    centre, kind = belief.centre, kinds(belief.centre)
+    shift = -1.0 * (kind == "lengthscale") - 2.5 * (kind == "noise_std")
+    priors = [centre.with_theta(centre.theta + centre.free * shift), *[centre][:count]]
+    priors += ladder(belief, data, count - 1, rng) if count else []
+    if given.theta[~np.array(given.held)].any():  # not all left at their default of 1
+        priors.append(replace(priors[0], kernel=centre.kernel.with_theta(given.theta)))
+    return [Camp.at(belief, prior, data) for prior in priors]
+
+
+def finest(coarse: Camp, patch: Data) -> Camp:
+    """A start for neighbouring rows, with length scales of a few gaps between them."""
+    centre = coarse.belief.centre
+    kernel = typical(centre.kernel, patch, float(np.std(patch.y)) or centre.noise_std)
+    local = replace(centre, kernel=kernel, noise_std=coarse.prior.noise_std / 3)
+    shift = (kinds(centre) == "lengthscale") * centre.free * _gap(patch)
+    return Camp.at(coarse.belief, local.with_theta(local.theta + shift), patch)
+
+
+def _gap(data: Data) -> float:
+    """The log of the distance between neighbours, in typical length scales."""
+    rows, width = len(data.y), max(np.count_nonzero(np.ptp(data.X, axis=0)), 1)
+    return min(np.log(6) - np.log(rows) / width, -1.7)
+
+
+def ladder(belief: Belief, data: Data, count: int, rng: np.random.Generator) -> Iterator[Prior]:
+    """Length scales from the gaps between points up to their width, or else the likely periods."""
+    centre, kind = belief.centre, kinds(belief.centre)[belief.free]
+    is_length, is_period = kind == "lengthscale", kind == "period"
+    for rung, log_length in enumerate(np.linspace(_gap(data), 0.8, count)):
+        shift = rng.normal(0, 0.3, len(kind)) + is_length * (
+            -0.4 if is_period.any() else log_length
+        )
+        shift[kind == "noise_std"] = rng.uniform(-3, -1)
+        if is_period.any():
+            first, *others = strongest_periods(data.X[:, 0], data.y)
+            ratios = [*(other / first for other in others[:2]), 2, 1]  # 2: it may be an overtone
+            ratios = ratios[-2:] if data.X.shape[1] > 1 else ratios
+            shift[is_period] = np.log(np.resize(np.roll(ratios, -rung), is_period.sum()))
+        yield centre.with_theta(belief.theta(belief.point(centre) + shift))
+
+
+def nearest_first(data: Data, rng: np.random.Generator) -> NDArray[np.intp]:
+    """The rows in order of distance from one of them. The first few show the finest structure."""
+    scaled = (data.X - data.X[rng.integers(len(data.y))]) / (data.X.std(axis=0) + 1e-300)
+    return np.argsort((np.minimum(np.abs(scaled), 1e100) ** 2).sum(axis=1), kind="stable")
