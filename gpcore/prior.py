@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -73,9 +73,7 @@ class Prior(Predictor):
                 raise ValueError(f"mean must be one number, not an array of shape {mean.shape}.")
             object.__setattr__(self, "mean", float(mean))
 
-    def condition(
-        self, X: ArrayLike, y: ArrayLike, y_error: ArrayLike | None = None
-    ) -> "Posterior":
+    def condition(self, X: ArrayLike, y: ArrayLike, y_error: ArrayLike | None = None) -> Any:
         """The posterior, given one row of X for each measurement in y.
 
         `y_error` is each row's known standard deviation. Its square adds to that of `noise_std`.

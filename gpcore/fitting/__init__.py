@@ -12,8 +12,8 @@ from gpcore.fitting.averaging import averaged
 from gpcore.fitting.beliefs import beliefs_about
 from gpcore.fitting.copies import originals
 from gpcore.fitting.inducing import Count, approximate
-from gpcore.fitting.search import DEFAULT_FORMS, Search
-from gpcore.kernels import Kernel
+from gpcore.fitting.search import Search
+from gpcore.kernels import Kernel, Matern52
 from gpcore.linalg import EPS
 from gpcore.optimizing import Progress, Result
 from gpcore.prior import Prior
@@ -35,8 +35,9 @@ def fit(
     """A model of these data, in the caller's units, whose error bars allow for what is not known.
 
     `kernel` gives the form; values set in it are one more start, and held ones stay. With none,
-    the form is a linear trend plus one of DEFAULT_FORMS, with one length scale per input. `mean`
-    defaults to that of y. `inducing` is "auto", or the most points that a `SparseGP` may have.
+    the form is a linear trend plus Matérn 5/2, or a smoother or rougher kernel if the data prefer,
+    with one length scale per input. `mean` defaults to that of y. `inducing` is "auto", or the
+    most points that a `SparseGP` may have.
     """
     everything = Data.of(X, y, y_error)
     if inducing is None:
@@ -47,7 +48,7 @@ def fit(
     distinct, rows = np.unique(originals(everything), return_inverse=True)
     data = everything.take(distinct) if len(distinct) < len(rows) else everything
 
-    form = DEFAULT_FORMS[0](1.0, np.ones(data.X.shape[1])) if kernel is None else kernel
+    form = Matern52(1.0, np.ones(data.X.shape[1])) if kernel is None else kernel
     given = GP(form, mean=data.y.mean() if mean is None else mean)  # checks them both
     form.check_width(data.X.shape[1])
     spread = float(np.sqrt(np.mean((data.y - given.mean) ** 2)))

@@ -27,14 +27,13 @@ def steps_for(rows: int, parameters: int) -> int:
     return steps if steps >= 6 else 0
 
 
-def draws(summit: Camp, data: Data, rng: np.random.Generator) -> list[Posterior]:
+def draws(summit: Camp, data: Data, steps: int, rng: np.random.Generator) -> list[Posterior]:
     """Elliptical slice sampling (Murray, Adams and MacKay, 2010), guided by the summit's Gaussian.
 
     Each step draws from that Gaussian, and moves along the ellipse through the draw and the
     present point, to somewhere that is not much less probable than the guide expects.
     """
-    steps, kept = steps_for(len(data.y), len(summit.point)), []
-    root = WIDER * np.linalg.cholesky(summit.spread)
+    root, kept = WIDER * np.linalg.cholesky(summit.spread), []
     here, excess = (
         np.zeros(len(root)),
         summit.height,
@@ -109,7 +108,7 @@ def averaged(
     best: Posterior, summit: Camp, rng: np.random.Generator, data: Data, rows: NDArray[np.intp]
 ) -> Posterior:
     """`best` itself, where there are so many rows that averaging would change nothing."""
-    parts = draws(summit, best.data, rng)
+    parts = draws(summit, best.data, steps_for(len(best.y), len(summit.point)), rng)
     if not parts and data is best.data:
         return best
     return AveragedPosterior(best.prior, data, best.evidence, best, (*parts,) or (best,), rows)

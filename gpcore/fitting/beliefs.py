@@ -14,13 +14,13 @@ from gpcore.fitting.scales import typical, typical_trend, without_gulfs
 from gpcore.linalg import product
 from gpcore.prior import Posterior, Prior
 
-AMPLITUDE, TREND, NOISE = 0.8, 0.6, 0.25  # typical of a table, as shares of the targets' spread
+AMPLITUDE, TREND, NOISE = 0.8, 0.6, 0.4  # typical of a table, as shares of the targets' spread
 # Standard deviations of the logs, by the last word of a parameter's name.
-WIDTHS = {"amplitude": 2.0, "lengthscale": 0.8, "period": 3.0, "noise_std": 1.2}
+WIDTHS = {"amplitude": 2.0, "lengthscale": 0.8, "period": 3.0, "noise_std": 0.7}
 OTHER_WIDTH = 2.0
 SHARED_WIDTH = 1.2  # of a term common to all the length scales of one kernel
 TAIL = 3.0  # degrees of freedom of Student's t
-QUIET_TAIL = 0.5  # the same, for less noise than usual: a simulator has none
+QUIET_TAIL = 1.0  # the same, for less noise than usual: a simulator has none
 NOISE_FLOOR = 1e-10  # of the kernel's variance, so that noise-free data cannot make K singular
 
 

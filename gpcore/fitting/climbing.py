@@ -136,6 +136,6 @@ def bfgs(H: Array, step: Array, change: Array) -> Array:
     """The inverse curvature, revised so that H × the change in gradient is the step."""
     if (bend := step @ change) <= 0:
         return 2 * H
-    H = H * max(bend / (change @ H @ change), 1.0) ** 0.5  # left alone, it is slow to grow
+    H = H * max(float(bend / (change @ H @ change)), 1.0) ** 0.5  # left alone, it is slow to grow
     turn = np.eye(len(H)) - np.outer(step, change) / bend
     return turn @ H @ turn.T + np.outer(step, step) / bend

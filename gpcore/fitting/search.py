@@ -10,20 +10,20 @@ from gpcore.data import Data
 from gpcore.fitting.beliefs import Belief, kinds
 from gpcore.fitting.climbing import Camp, Climber
 from gpcore.fitting.inducing import Count, check_signal, with_points
-from gpcore.fitting.starts import finest, nearest_first, starts
-from gpcore.kernels import Kernel, Matern32, Matern52, SquaredExponential
+from gpcore.fitting.starts import finest, nearest_first, revived, starts, twin
+from gpcore.kernels import Kernel, Matern32, SquaredExponential
 from gpcore.optimizing import Progress, Result, Rival
 
-DEFAULT_FORMS = (Matern52, SquaredExponential, Matern32)
 PATCH_ROWS, SCOUTING_ROWS, MIDDLE_ROWS = 150, 250, 600
 SAME_HEIGHT = 0.1  # nats
+CLEARLY_BETTER = 1.0  # nats, for another form to replace the first
 
 
 @dataclass
 class Search:
     data: Data
     rng: np.random.Generator
-    is_default: bool  # then it compares DEFAULT_FORMS, and gives up on starts that lag
+    is_default: bool  # then it compares three forms, and gives up on starts that lag
     inducing: Count | None
     progress: Progress | None
 
@@ -73,22 +73,15 @@ class Search:
         return fine if is_shorter and fine.height > known.height + 10 else None
 
     def best_form(self, camp: Camp, order: NDArray[np.intp]) -> Camp:
-        """A summit of one form has a twin in each other."""
         if not self.is_default:
             return camp
         climber = self.climber(order, MIDDLE_ROWS, "comparing kernels")
-        camp = camp if camp.rows == len(climber.data.y) else climber.climb(camp)
-        centre, kind, twins = camp.belief.centre, kinds(camp.prior), []
-        # A rough form mimics a smooth function with a long length scale and a large amplitude.
-        mimicry = max(camp.point[0] - centre.theta[0], 0)
-        for form, shrink, stretch in [(DEFAULT_FORMS[1], 0.65, -0.4), (DEFAULT_FORMS[2], 0.2, 0.4)]:
-            belief = replace(
-                camp.belief, centre=replace(centre, kernel=form(**centre.kernel._values()))
-            )
-            shift = (kind == "lengthscale") * (stretch - 0.55 * shrink * mimicry)
-            shift[0] = -shrink * mimicry
-            twins.append(replace(camp, belief=belief, point=camp.point + shift[belief.free]))
-        return race(climber, twins, margin=300 / camp.rows, known=[camp])[0]
+        has_more_rows = camp.rows < len(climber.data.y)
+        camp = climber.climb(camp) if has_more_rows else camp
+        smooth, rough = twin(camp, SquaredExponential, -0.4, 0.65), twin(camp, Matern32, 0.4, 0.2)
+        others = [smooth, rough, *(revived(rough, climber.data) if has_more_rows else [])]
+        best = race(climber, others, margin=300 / camp.rows, known=[camp])[0]
+        return best if best.height > camp.height + CLEARLY_BETTER else camp
 
     def on_all_rows(self, climber: Climber, camps: Sequence[Camp]) -> list[Camp]:
         """Go on from the highest, and from others for as long as they might overtake it."""

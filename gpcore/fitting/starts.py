@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,7 @@ from gpcore.data import Data
 from gpcore.fitting.beliefs import Belief, kinds
 from gpcore.fitting.climbing import Camp
 from gpcore.fitting.scales import strongest_periods, typical
-from gpcore.kernels import Kernel
+from gpcore.kernels import Kernel, Stationary
 from gpcore.prior import Prior
 
 
@@ -19,7 +20,7 @@ def starts(
 ) -> list[Camp]:
     """The first is short and quiet, so that every input gets a hearing. `count` more follow."""
     centre, kind = belief.centre, kinds(belief.centre)
-    shift = -1.0 * (kind == "lengthscale") - 2.5 * (kind == "noise_std")
+    shift = -1.0 * (kind == "lengthscale") - 3.0 * (kind == "noise_std")
     priors = [centre.with_theta(centre.theta + centre.free * shift), *[centre][:count]]
     priors += ladder(belief, data, count - 1, rng) if count else []
     if given.theta[~np.array(given.held)].any():  # not all left at their default of 1
@@ -36,6 +37,30 @@ def finest(coarse: Camp, patch: Data) -> Camp:
     return Camp.at(coarse.belief, local.with_theta(local.theta + shift), patch)
 
 
+def twin(camp: Camp, form: type[Stationary], stretch: float, shrink: float) -> Camp:
+    """Where another form is likely to have the same summit.
+
+    A rough form needs longer length scales than a smooth one. It mimics a very smooth function with
+    longer ones still, and a large amplitude; `shrink` is the share of that to take back.
+    """
+    centre = camp.belief.centre
+    kernel: Any = centre.kernel
+    belief = replace(camp.belief, centre=replace(centre, kernel=form(kernel.amplitude, kernel.lengthscale)))
+    mimicry = shrink * max(camp.point[0] - centre.theta[0], 0)
+    shift = (kinds(centre) == "lengthscale") * (stretch - 0.55 * mimicry)
+    shift[0] = -mimicry
+    return replace(camp, belief=belief, point=camp.point + shift[belief.free])
+
+
+def revived(camp: Camp, data: Data) -> list[Camp]:
+    """Inputs that did nothing for a sample may explain some of the noise of more rows."""
+    belief, kind = camp.belief, kinds(camp.prior)[camp.belief.free]
+    usual = belief.point(belief.centre) + 1
+    idle = (kind == "lengthscale") & (camp.point > usual + 1.5)
+    point = np.where(idle, usual, camp.point) - (kind == "noise_std")
+    return [Camp.at(belief, belief.centre.with_theta(belief.theta(point)), data)] * bool(idle.any())
+
+
 def _gap(data: Data) -> float:
     """The log of the distance between neighbours, in typical length scales."""
     rows, width = len(data.y), max(np.count_nonzero(np.ptp(data.X, axis=0)), 1)
@@ -50,7 +75,7 @@ def ladder(belief: Belief, data: Data, count: int, rng: np.random.Generator) -> 
         shift = rng.normal(0, 0.3, len(kind)) + is_length * (
             -0.4 if is_period.any() else log_length
         )
-        shift[kind == "noise_std"] = rng.uniform(-3, -1)
+        shift[kind == "noise_std"] = rng.uniform(-3.5, -1.5)
         if is_period.any():
             first, *others = strongest_periods(data.X[:, 0], data.y)
             ratios = [*(other / first for other in others[:2]), 2, 1]  # 2: it may be an overtone

@@ -71,6 +71,7 @@ def read_table(
         table = build_table(*find_table(reading), reading)
     except TableError as error:
         raise TableError(f"{name}: {error}") from None
+    table.attrs["source"] = name
     table.attrs["notes"] = list(dict.fromkeys(reading.notes))
     return table
 
