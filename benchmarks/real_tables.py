@@ -17,6 +17,17 @@ FEW_ROWS = {
     ("MASS", "cement"): "y",
     ("MASS", "Rubber"): "loss",
 }
+# With categories, skew, uneven noise, groups or a typing error: the target, and columns to drop.
+AWKWARD = {
+    ("palmerpenguins", "penguins"): ("body_mass_g", []),
+    ("ggplot2", "diamonds"): ("price", []),
+    ("datasets", "airquality"): ("Ozone", []),
+    ("datasets", "ChickWeight"): ("weight", []),
+    ("MASS", "cpus"): ("perf", ["name", "estperf"]),
+    ("MASS", "mammals"): ("brain", []),
+    ("MASS", "mcycle"): ("accel", []),
+    ("carData", "Davis"): ("weight", ["repwt", "repht"]),
+}
 SIMULATED = [(15, 3), (20, 5), (30, 10), (40, 20), (50, 30)]
 
 Split = tuple[Array, Array, Array, Array]

@@ -70,12 +70,13 @@ class Climber:
     data: Data
     stage: str
     progress: Progress | None = None
+    least_tolerance: float = 0.01
     last: Spot | None = None
 
     @property
     def tolerance(self) -> float:
         """In nats. Half a nat is one standard deviation, and large fits cannot afford the rest."""
-        return float(np.clip(0.15 * (len(self.data.y) / 1000) ** 2, 0.01, 0.5))
+        return float(np.clip(0.15 * (len(self.data.y) / 1000) ** 2, self.least_tolerance, 0.5))
 
     def look(self, belief: Belief, point: Array) -> Spot | None:
         if not (self.last and self.last.belief is belief and self.last.point is point):

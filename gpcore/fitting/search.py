@@ -1,7 +1,7 @@
 """From many starts on a few rows, to one summit on all of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gpcore.arrays import Array
 from gpcore.data import Data
-from gpcore.fitting.beliefs import Belief, kinds
+from gpcore.fitting.beliefs import Belief, kinds, visit
 from gpcore.fitting.climbing import Camp
 from gpcore.fitting.scales import strongest_periods, typical
 from gpcore.kernels import Kernel, Stationary
@@ -18,13 +19,19 @@ from gpcore.prior import Prior
 def starts(
     belief: Belief, given: Kernel, data: Data, count: int, rng: np.random.Generator
 ) -> list[Camp]:
-    """The first is short and quiet, so that every input gets a hearing. `count` more follow."""
-    centre, kind = belief.centre, kinds(belief.centre)
-    shift = -1.0 * (kind == "lengthscale") - 3.0 * (kind == "noise_std")
-    priors = [centre.with_theta(centre.theta + centre.free * shift), *[centre][:count]]
+    """The first is short, so that every input gets a hearing. `count` more follow."""
+    centre, kind = belief.centre, kinds(belief.centre)[belief.free]
+    short = belief.point(centre) - (kind == "lengthscale")
+
+    def height(point: Array) -> float:
+        return spot.height if (spot := visit(belief, point, data)) else -np.inf
+
+    first = max((short - quieter * (kind == "noise_std") for quieter in (3, 1.5, 0)), key=height)
+    priors = [centre.with_theta(belief.theta(first)), *[centre][:count]]
     priors += ladder(belief, data, count - 1, rng) if count else []
     if given.theta[~np.array(given.held)].any():  # not all left at their default of 1
-        priors.append(replace(priors[0], kernel=centre.kernel.with_theta(given.theta)))
+        kernel = centre.kernel.with_theta(given.theta)
+        priors.append(replace(centre, kernel=kernel, noise_std=centre.noise_std / 20))
     return [Camp.at(belief, prior, data) for prior in priors]
 
 
@@ -45,7 +52,9 @@ def twin(camp: Camp, form: type[Stationary], stretch: float, shrink: float) -> C
     """
     centre = camp.belief.centre
     kernel: Any = centre.kernel
-    belief = replace(camp.belief, centre=replace(centre, kernel=form(kernel.amplitude, kernel.lengthscale)))
+    belief = replace(
+        camp.belief, centre=replace(centre, kernel=form(kernel.amplitude, kernel.lengthscale))
+    )
     mimicry = shrink * max(camp.point[0] - centre.theta[0], 0)
     shift = (kinds(centre) == "lengthscale") * (stretch - 0.55 * mimicry)
     shift[0] = -mimicry

@@ -10,13 +10,16 @@ from IPython.display import display
 from gpcore.optimizing import Progress
 
 
-def banner(title: str, text: str = "") -> None:
-    """A notice that cannot be missed. Both arguments are plain text."""
+def banner_html(title: str, text: str) -> str:
     style = (
         "border-left:5px solid #E69F00;background:#E69F0022;padding:.6em 1em;white-space:pre-wrap"
     )
-    html = f'<div style="{style}"><strong>{escape(title)}</strong>\n{escape(text)}</div>'
-    display({"text/html": html, "text/plain": f"{title}\n{text}"}, raw=True)
+    return f'<div style="{style}"><strong>{escape(title)}</strong>\n{escape(text)}</div>'
+
+
+def banner(title: str, text: str = "") -> None:
+    """A notice that cannot be missed. Both arguments are plain text."""
+    display({"text/html": banner_html(title, text), "text/plain": f"{title}\n{text}"}, raw=True)
 
 
 @contextmanager

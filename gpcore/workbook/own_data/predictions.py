@@ -1,11 +1,13 @@
 """Predictions for new rows, beside the rows themselves, and a safe way to save them."""
 
+from collections.abc import Mapping
 from itertools import count
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from gpcore.arrays import Array
 from gpcore.prior import Posterior
 from gpcore.workbook.checking import Z95
 from gpcore.workbook.own_data.columns import Prepared, kind
@@ -25,17 +27,28 @@ def predict_rows(posterior: Posterior, data: Prepared, rows: pd.DataFrame) -> pd
         prediction = posterior.predict_y(X[complete])
         mean[complete], std[complete] = prediction.mean, prediction.std
 
-    names, cautions = np.array(data.inputs), np.full(len(rows), "", dtype=object)
-    for flags, words in [(outside, "outside the training range of"), (gaps, "no value for")]:
-        for row in np.flatnonzero(flags.any(axis=1)):
-            cautions[row] = f"{words} {', '.join(names[flags[row]])}"
+    flags = {"outside the training range of": outside, "no value for": gaps}
+    named = {words: dict(zip(data.inputs, found.T, strict=True)) for words, found in flags.items()}
+    return beside(rows, data.target, mean, mean - Z95 * std, mean + Z95 * std, named)
 
-    added = {
-        f"predicted {data.target}": mean,
-        "95% low": mean - Z95 * std,
-        "95% high": mean + Z95 * std,
-        "caution": cautions,
-    }
+
+def beside(
+    rows: pd.DataFrame,
+    target: str,
+    middle: Array,
+    low: Array,
+    high: Array,
+    flags: Mapping[str, Mapping[str, Array]],
+) -> pd.DataFrame:
+    """`flags` has, for the words of each caution, the rows to which each input gives it."""
+    cautions = np.full(len(rows), "", dtype=object)
+    for words, by_input in flags.items():
+        names, flagged = np.array(list(map(str, by_input))), np.column_stack([*by_input.values()])
+        for row in np.flatnonzero(flagged.any(axis=1)):
+            cautions[row] += (
+                "; " * bool(cautions[row]) + f"{words} {', '.join(names[flagged[row]])}"
+            )
+    added = {f"predicted {target}": middle, "95% low": low, "95% high": high, "caution": cautions}
     result = rows.copy()
     for name, values in added.items():
         while name in result:  # an earlier file of predictions keeps its own columns

@@ -1,15 +1,18 @@
 """Held-out scores in plain words. A difference counts only if it is both large and not luck."""
 
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import bdtr, bdtrc, stdtrit
 
 from gpcore.arrays import Array
 from gpcore.gaussian import Marginals
 from gpcore.metrics import mse
-from gpcore.workbook.checking import coverage, standardised_residuals
+from gpcore.workbook.checking import Z95, standardised_residuals
+from gpcore.workbook.messages import banner_html
 from gpcore.workbook.own_data.columns import Prepared
 
 FEWEST_HELD_OUT = 10
@@ -17,10 +20,34 @@ WORTHWHILE = 0.95  # an RMSE must be below this share of its rival's
 LUCK = 0.025  # a result this improbable by chance is believed
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Verdict:
     headline: str
     reasons: str
+    title: str = ""  # the target and the file
+    cautions: tuple[str, ...] = ()
+    held_out: pd.DataFrame | None = None  # each such row's target, and the predictions of it
+    folds: tuple[tuple[Any, pd.DataFrame], ...] = ()  # each model, and rows that it has not seen
+
+    def _parts(self) -> tuple[str, str]:
+        heading = f"{self.title}: {self.headline}" if self.title else self.headline
+        return heading, "\n".join([self.reasons, *(f"Caution: {text}" for text in self.cautions)])
+
+    def __repr__(self) -> str:
+        return "\n".join(self._parts())
+
+    def _repr_html_(self) -> str:
+        return banner_html(*self._parts())
+
+
+class Scores(NamedTuple):
+    """Held-out targets, three predictions of them, and the GP's errors in standard deviations."""
+
+    y: Array
+    gp: Array
+    rival: Array
+    mean: Array
+    residuals: Array
 
 
 def rmse(y: Array, prediction: Marginals) -> float:
@@ -32,18 +59,30 @@ def brief(value: float) -> str:
     return f"{float(f'{value:.3g}'):,.12g}"
 
 
-def beats(y: Array, model: Marginals, rival: Marginals) -> bool:
+def _size(errors: Array) -> float:
+    return float(np.sqrt(np.mean(errors**2)))
+
+
+def beats(y: Array, model: Array, rival: Array) -> bool:
     """A worthwhile gain in RMSE, confirmed row by row by a paired t test of the absolute errors."""
-    gains = np.abs(y - rival.mean) - np.abs(y - model.mean)
+    gains = np.abs(y - rival) - np.abs(y - model)
     margin = stdtrit(len(y) - 1, 1 - LUCK) * gains.std(ddof=1) / np.sqrt(len(y))
-    return bool(rmse(y, model) < WORTHWHILE * rmse(y, rival) and gains.mean() > margin)
+    return bool(_size(y - model) < WORTHWHILE * _size(y - rival) and gains.mean() > margin)
 
 
 def judge(y: Array, gp: Marginals, line: Marginals, mean: Marginals) -> Verdict:
-    """Compare three predictions of the held-out targets y."""
+    """Compare three Gaussian predictions of the held-out targets y."""
+    return verdict_on(Scores(y, gp.mean, line.mean, mean.mean, standardised_residuals(y, gp)))
+
+
+def verdict_on(scores: Scores, rival: str = "a straight line") -> Verdict:
+    y = scores.y
+    ours, theirs, plain = (
+        brief(_size(y - each)) for each in (scores.gp, scores.rival, scores.mean)
+    )
     errors = (
-        f"On {len(y):,} held-out rows the typical error (RMSE) is {brief(rmse(y, gp))}, against "
-        f"{brief(rmse(y, line))} for a straight line and {brief(rmse(y, mean))} for the mean."
+        f"On {len(y):,} held-out rows the typical error (RMSE) is {ours}, against {theirs} for "
+        f"{rival} and {plain} for the mean."
     )
     if len(y) < FEWEST_HELD_OUT:
         advice = (
@@ -51,36 +90,45 @@ def judge(y: Array, gp: Marginals, line: Marginals, mean: Marginals) -> Verdict:
             "can be judged. Collect more rows."
         )
         return Verdict("Too few rows to tell.", f"{errors} {advice}")
-    accuracy, advice = _accuracy(y, gp, line, mean)
-    bands, evidence = _bands(y, gp)
+    accuracy, advice = _accuracy(scores, rival)
+    bands, evidence = _bands(scores)
     return Verdict(f"{accuracy} {bands}", f"{errors} {advice}\n{evidence}")
 
 
-def _accuracy(y: Array, gp: Marginals, line: Marginals, mean: Marginals) -> tuple[str, str]:
-    if beats(y, gp, mean) and beats(y, gp, line):
-        return "Better than a straight line.", "The gain is too large to be luck."
-    if beats(y, gp, mean) or beats(y, line, mean):
-        headline, rival, advice = "No better than a straight line.", line, "Use the line."
+def _accuracy(scores: Scores, name: str) -> tuple[str, str]:
+    y, gp, rival, mean, _ = scores
+    if beats(y, gp, mean) and beats(y, gp, rival):
+        return f"Better than {name}.", "The gain is too large to be luck."
+    if beats(y, gp, mean) or beats(y, rival, mean):
+        headline, advice = f"No better than {name}.", "The GP has found little more than that."
     else:
         headline, rival = "No better than the mean.", mean
         advice = "The model found nothing in these inputs that helps on these rows."
-    if rmse(y, gp) < WORTHWHILE * rmse(y, rival):
+    if _size(y - gp) < WORTHWHILE * _size(y - rival):
         advice = "The GP is ahead, but by a margin that could be luck. More rows would settle it."
     elif beats(y, rival, gp):
-        advice = f"In fact the GP is worse. {advice}"
+        advice = "In fact the GP is worse. Look for mistakes in the data, or try fewer inputs."
     return headline, advice
 
 
-def _bands(y: Array, gp: Marginals) -> tuple[str, str]:
-    share = coverage(y, gp)
-    inside, size = round(share * len(y)), np.sqrt(np.mean(standardised_residuals(y, gp) ** 2))
-    count = f"The 95% band holds {inside:,} of the {len(y):,} ({share:.0%})."
-    if share < 0.92 and bdtr(inside, len(y), 0.95) < LUCK:
+def _bands(scores: Scores) -> tuple[str, str]:
+    inside = np.abs(scores.residuals) <= Z95
+    rows, share = len(inside), inside.mean()
+    count = f"The 95% band holds {inside.sum():,} of the {rows:,} ({share:.0%})."
+    if share < 0.92 and bdtr(inside.sum(), rows, 0.95) < LUCK:
         return "The bands are too narrow.", f"{count} The model is surer than it should be."
+    fifths = np.array_split(inside[np.argsort(scores.gp, kind="stable")], 5)
+    ends = {"lowest": fifths[0], "middle": np.concatenate(fifths[1:4]), "highest": fifths[4]}
+    for end, held in ends.items():
+        if held.mean() < 0.87 and bdtr(held.sum(), len(held), 0.95) < LUCK / len(ends):
+            told = f"{count} But where predictions are {end} it holds only {held.mean():.0%}."
+            return f"The bands are too narrow for the {end} predictions.", told
     # A few rows may all fall inside by chance, so the size of their errors is evidence too.
-    if size < 0.5 or (share > 0.98 and bdtrc(inside - 1, len(y), 0.95) < LUCK):
+    if _size(scores.residuals) < 0.5 or (
+        share > 0.98 and bdtrc(inside.sum() - 1, rows, 0.95) < LUCK
+    ):
         return "The bands are too wide.", f"{count} The errors are smaller than the model expects."
-    caveat = " With so few rows, only a gross fault would show." if len(y) < 40 else ""
+    caveat = " With so few rows, only a gross fault would show." if rows < 40 else ""
     return "The bands look about right.", f"{count} That is near enough to 95%.{caveat}"
 
 
