@@ -53,7 +53,7 @@ def workbook(tmp_path_factory):
 
 
 def test_the_contents_list_every_chapter():
-    assert len(CHAPTERS) == 10
+    assert len(CHAPTERS) == 11
     assert all(f"]({chapter})" in prose(read(CHAPTERS[0])) for chapter in CHAPTERS[1:])
 
 
