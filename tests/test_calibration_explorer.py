@@ -1,5 +1,7 @@
 """The numbers that chapter 7's explorer draws, and the answers to the chapter's prompts."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -17,6 +19,8 @@ def opened(request, real_file):
     yacht = datasets.load_yacht() if request.param == "real" else simulated_yacht()
     X, y = yacht.X[~yacht.is_test], yacht.y[~yacht.is_test]
     models = scan_powers(X, y, [0.0, 1 / 3, 2 / 3, 1.0])
+    # One set of hyperparameters each, so that leaving a row out has a simple reference.
+    models = [replace(m, posterior=m.posterior.prior.condition(X, m.posterior.y)) for m in models]
     panel = Panel(Calibration(models, yacht.source))
     yield panel, models, X, y
     panel.close()

@@ -120,6 +120,11 @@ def test_a_long_series_keeps_its_cycle_or_the_count_is_refused():
     assert mse(cycle, posterior.predict_f(days).mean) < 0.03
 
 
+def test_too_few_points_for_a_broad_signal_are_refused_too():
+    with pytest.raises(ValueError, match="most of the signal is lost"):
+        fit(*wavy(3000, 2), SquaredExponential(), inducing=1)
+
+
 def test_auto_takes_few_points_where_few_will_do():
     X, y = wavy(3000, 1)
     posterior = fit(X, y, inducing="auto").posterior

@@ -107,7 +107,7 @@ class Climber:
         gained, arrived = 0.0 if np.isfinite(start.height) else np.inf, False
         for _ in range(MAX_STEPS):
             promise = gradient @ camp.spread @ gradient / 2  # what is left, were it a parabola
-            arrived = promise < self.tolerance and gained < 5 * self.tolerance
+            arrived = bool(promise < self.tolerance and gained < 5 * self.tolerance)
             repeats = any(c.belief is camp.belief and c.is_near(camp.point) for c in known)
             if arrived or repeats or camp.height + 5 * (promise + gained) + 1 < floor:
                 break
@@ -118,7 +118,7 @@ class Climber:
             camp = replace(camp, spread=bfgs(camp.spread, camp.point - before.point, change))
             gained = camp.height - before.height
             path.append(camp.prior.theta)
-        return replace(camp, at_summit=bool(arrived), path=path)
+        return replace(camp, at_summit=arrived, path=path)
 
     def _step(self, camp: Camp, gradient: Array) -> Camp:
         """Newton's step, shortened until it rises; or no step at all."""

@@ -38,7 +38,7 @@ def with_points(camp: Camp, data: Data, count: Count | None) -> Camp:
 
 
 def check_signal(sparse: Posterior, scouted: list[Prior], patch: Data, count: Count) -> None:
-    """Refuse a model that explains under half of what an exact one can, on a patch of the rows."""
+    """Refuse a model that explains under half of what an exact one can, on some of the rows."""
 
     def exact_error(prior: Prior) -> float:
         exact = GP(prior.kernel, prior.noise_std, prior.mean, trend=prior.trend).given(patch)

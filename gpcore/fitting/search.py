@@ -47,8 +47,9 @@ class Search:
         best, *others = sorted(camps, key=lambda camp: -camp.height)
         spot = climber.stand_on(best)
         if self.inducing:
-            patch = self.data.take(nearby[:MIDDLE_ROWS])
-            check_signal(spot.posterior, [camp.prior for camp in scouted], patch, self.inducing)
+            for order in (nearby, spread_out):
+                rows = self.data.take(order[:MIDDLE_ROWS])
+                check_signal(spot.posterior, [camp.prior for camp in scouted], rows, self.inducing)
         rivals = [
             Rival(c.prior, c.evidence) for c in others if c.height < best.height - SAME_HEIGHT
         ]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import betaln, ndtri, stdtr, stdtrit
 
 import gpcore
@@ -50,7 +51,7 @@ class Warp:
             return np.zeros(len(y))
         return power.log_jacobian((y + self.shift) / self.unit, self.power) - np.log(self.unit)
 
-    def allows(self, y: Array) -> Array:
+    def allows(self, y: Array) -> NDArray[np.bool_]:
         return np.isfinite(y) & ((self.power == 1) | (y + self.shift > 0))
 
     def __str__(self) -> str:
@@ -113,7 +114,7 @@ class Width:
 
 
 def best_t(residuals: Array, usual: float = 1.0) -> tuple[float, float, float]:
-    """The log probability, factor and tail of the most probable t. Few rows leave it near normal."""
+    """The log probability, factor and tail of the likeliest t. Few rows leave it near normal."""
     shifts = np.linspace(-0.9, 0.9, 73)
     factors, scored = usual * np.exp(shifts), []
     for rank, tail in enumerate(TAILS):
@@ -130,14 +131,14 @@ def width_from(X: Array, residuals: Array, rng: np.random.Generator) -> Width:
     """`residuals` are the errors on rows left out, over the GP's standard deviations for them."""
     rows = rng.permutation(len(X))[:MOST_FOR_UNEVEN]
     X, residuals = X[rows], residuals[rows]
-    even, *shape = best_t(residuals)
+    even, factor, tail = best_t(residuals)
     if len(rows) < FEWEST_FOR_UNEVEN or np.ptp(residuals) == 0:
-        return Width(*shape)
+        return Width(factor, tail)
     floor = 0.1 * np.quantile(residuals**2, 0.4) + 1e-12  # a lucky hit is no sign of less noise
     sizes = gpcore.fit(X, np.log(residuals**2 + floor)).posterior
     relative = np.exp(sizes.leave_one_out().mean / 2)
     usual = float(np.sqrt(np.mean(np.minimum((residuals / relative) ** 2, 50))))
-    uneven, *uneven_shape = best_t(residuals / relative, usual)
+    uneven, its_factor, its_tail = best_t(residuals / relative, usual)
     if uneven - np.log(relative).sum() > even + WORTH:
-        return Width(uneven_shape[0], uneven_shape[1], sizes)
-    return Width(*shape)
+        return Width(its_factor, its_tail, sizes)
+    return Width(factor, tail)

@@ -31,7 +31,7 @@ from gpcore.workbook.own_data.seasons import seasons
 WORTH = 1.0  # nats that a transform must gain
 MOST_STRAYS = 3
 FAR_OUT = 5.5  # standard deviations
-FORECAST_TAIL = 7.0  # the future holds surprises that no left-out row of the past can show
+FORECAST_TAIL = 5.0  # the future holds surprises that no left-out row of the past can show
 
 
 class Choice(NamedTuple):
@@ -142,7 +142,7 @@ def best_transforms(
 
 
 def lone_value(values: Array) -> int | None:
-    """One that is further from the rest than they span, on a log scale too. A GP would bend to it."""
+    """One further from the rest than they span, on a log scale too. A GP would bend to it."""
     order = np.argsort(values)
     for end, rest in [(order[0], order[1:]), (order[-1], order[:-1])]:
         if len(np.unique(values[rest])) >= 12:

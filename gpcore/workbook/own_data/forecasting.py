@@ -26,7 +26,7 @@ from gpcore.workbook.own_data.seasons import CALENDAR, step_of
 
 CHOOSING_ROWS, MOST_ROWS = 750, 3000
 AVERAGED_ROWS = 400  # a longer series has settled its hyperparameters
-STEPS = 12
+STEPS = 24  # of the sampler
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -107,10 +107,10 @@ def cautions(job: Job) -> Iterator[str]:
                 f"{name!r} holds dates, and held-out rows lie among the others. That tests filling "
                 f"in, which is easier than forecasting. For a forecast, pass time={name!r}."
             )
-    if job.group is None and (name := likely_group(job)) is not None:
+    if job.group is None and (group := likely_group(job)) is not None:
         yield (
-            f"Several rows share each {name!r}, so held-out rows have relatives among the others. "
-            f"If new rows will be of a new {name}, these scores flatter: pass group={name!r}."
+            f"Several rows share each {group!r}, so held-out rows have relatives among the others. "
+            f"If new rows will be of a new {group}, these scores flatter: pass group={group!r}."
         )
 
 

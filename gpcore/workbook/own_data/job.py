@@ -62,7 +62,7 @@ def plan(
     chosen, notes = choose_inputs(table, roles, inputs)
     if time is None and len(chosen) == 1 and kind(table[chosen[0]]) == "dates":
         time, chosen = chosen[0], []
-    chosen = [*[time] * (time is not None), *chosen]
+    chosen = chosen if time is None else [time, *chosen]
     if not 0 < len(chosen) <= MOST_INPUTS:
         raise ValueError(
             " ".join([f"A model needs from 1 to {MOST_INPUTS} inputs, not {len(chosen)}.", *notes])

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -69,7 +70,7 @@ class Model:
         The band is for a new measurement. A row with a gap among its numbers gets no prediction.
         """
         band, known = self.band(rows), self.job.without_codes(rows)
-        flags: dict[str, dict[str, Array]] = {}
+        flags: dict[str, dict[str, Any]] = {}
         for feature in self.features:
             for words, flagged in feature.cautions(known).items():
                 if not (feature.name == self.job.time and words.startswith("outside")):
@@ -78,7 +79,8 @@ class Model:
             time, seen = self.features[0].matrix(known)[:, 0], self.posterior.X[:, 0]
             far = np.abs(time - np.clip(time, seen.min(), seen.max())) > np.ptp(seen) / 2
             flags["further off than half the span of"] = {self.job.time: far}
-        result = beside(rows, self.job.target, *map(band.quantile, (0.5, 0.025, 0.975)), flags)
+        middle, low, high = map(band.quantile, (0.5, 0.025, 0.975))
+        result = beside(rows, self.job.target, middle, low, high, flags)
         result.attrs["title"] = self.job.title
         return result
 
