@@ -17,7 +17,8 @@ from gpcore.linalg import add_gram
 from gpcore.prior import Posterior, Update
 
 MAX_DRAWS = 32
-WIDER = 1.7  # than the summit's curvature suggests; a guide that is too narrow is slow to leave
+WIDER = 1.25  # than the summit's curvature suggests; a guide that is too narrow is slow to leave
+GUIDE_TAIL = 4.0
 EFFORT = 170
 
 
@@ -31,22 +32,26 @@ def draws(summit: Camp, data: Data, steps: int, rng: np.random.Generator) -> lis
     """Elliptical slice sampling (Murray, Adams and MacKay, 2010), guided by the summit's Gaussian.
 
     Each step draws from that Gaussian, and moves along the ellipse through the draw and the
-    present point, to somewhere that is not much less probable than the guide expects.
+    present point, to somewhere that is not much less probable than the guide expects. The guide's
+    width is drawn afresh too, which gives it the heavy tails of Student's t.
     """
     root, kept = WIDER * np.linalg.cholesky(summit.spread), []
-    here, excess = (
-        np.zeros(len(root)),
-        summit.height,
-    )  # in the guide's own units, where it is N(0, I)
+    here, shape = np.zeros(len(root)), (GUIDE_TAIL + len(root)) / 2
+
+    def log_guide(z: Array) -> float:
+        return -shape * float(np.log1p(z @ z / GUIDE_TAIL))
+
+    excess = summit.height
     for step in range(steps):
-        other, level = rng.standard_normal(len(here)), excess + np.log(rng.uniform())
+        width = np.sqrt((GUIDE_TAIL + (here @ here if step else len(here))) / 2 / rng.gamma(shape))
+        other, level = width * rng.standard_normal(len(here)), excess + np.log(rng.uniform())
         high = rng.uniform(0, 2 * np.pi)
         angle, low = high, high - 2 * np.pi
         for _ in range(20):
             there = here * np.cos(angle) + other * np.sin(angle)
             spot = visit(summit.belief, summit.point + root @ there, data)
-            if spot and spot.height + there @ there / 2 > level:
-                here, excess = there, spot.height + there @ there / 2
+            if spot and spot.height - log_guide(there) > level:
+                here, excess = there, spot.height - log_guide(there)
                 if step >= steps // 5 and step % max(steps * 4 // 5 // MAX_DRAWS, 1) == 0:
                     kept.append(spot.posterior)
                 break

@@ -9,8 +9,10 @@ from scipy.special import betaln, ndtri, stdtr, stdtrit
 
 import gpcore
 from gpcore.arrays import Array
+from gpcore.gaussian import Marginals
 from gpcore.prior import Posterior
 from gpcore.workbook import power
+from gpcore.workbook.checking import standardised_residuals
 
 TAILS = (
     40.0,
@@ -127,18 +129,35 @@ def best_t(residuals: Array, usual: float = 1.0) -> tuple[float, float, float]:
     return max(scored)
 
 
-def width_from(X: Array, residuals: Array, rng: np.random.Generator) -> Width:
-    """`residuals` are the errors on rows left out, over the GP's standard deviations for them."""
-    rows = rng.permutation(len(X))[:MOST_FOR_UNEVEN]
-    X, residuals = X[rows], residuals[rows]
+def left_out(posterior: Posterior, subjects: Array | None) -> Marginals:
+    """Each row as predicted without it or, a tenth at a time, without its subject."""
+    if subjects is None:
+        return posterior.leave_one_out()
+    mean, variance = np.zeros((2, len(subjects)))
+    for fold in np.unique(subjects % 10):
+        out = subjects % 10 == fold
+        held, rest = posterior.data.take(out), posterior.prior.given(posterior.data.take(~out))
+        found = rest.predict_y(held.X, 0.0 if held.y_error is None else held.y_error)
+        mean[out], variance[out] = found.mean, found.variance
+    return Marginals(mean, variance)
+
+
+def width_from(posterior: Posterior, has_subjects: bool) -> Width:
+    """If there are subjects, the last column of X numbers them."""
+    X, subjects = (posterior.X[:, :-1], posterior.X[:, -1]) if has_subjects else (posterior.X, None)
+    residuals = standardised_residuals(posterior.y, left_out(posterior, subjects))
+    rows = np.random.default_rng(0).permutation(len(X))[:MOST_FOR_UNEVEN]
+    X, residuals, subjects = X[rows], residuals[rows], None if subjects is None else subjects[rows]
+    # Rows of one subject tell little more than one row would.
+    kin = 1 if subjects is None else len(subjects) / len(np.unique(subjects))
     even, factor, tail = best_t(residuals)
     if len(rows) < FEWEST_FOR_UNEVEN or np.ptp(residuals) == 0:
         return Width(factor, tail)
     floor = 0.1 * np.quantile(residuals**2, 0.4) + 1e-12  # a lucky hit is no sign of less noise
     sizes = gpcore.fit(X, np.log(residuals**2 + floor)).posterior
-    relative = np.exp(sizes.leave_one_out().mean / 2)
+    relative = np.exp(left_out(sizes, subjects).mean / 2)
     usual = float(np.sqrt(np.mean(np.minimum((residuals / relative) ** 2, 50))))
     uneven, its_factor, its_tail = best_t(residuals / relative, usual)
-    if uneven - np.log(relative).sum() > even + WORTH:
+    if uneven - np.log(relative).sum() > even + WORTH * kin:
         return Width(its_factor, its_tail, sizes)
     return Width(factor, tail)

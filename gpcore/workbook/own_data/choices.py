@@ -77,13 +77,10 @@ def choose(
         )
         rows = rows.drop(index=seen.index[stray])
 
-    if job.time:
+    if job.time is not None:
         width = Width(tail=FORECAST_TAIL)
     else:
-        residuals = (posterior.y - left_out.mean) / left_out.std
-        if job.group is not None:
-            residuals = residuals_by_group(posterior, rows[job.group])
-        width = width_from(posterior.X, residuals, np.random.default_rng(0))
+        width = width_from(posterior, job.has_subjects)
     told = [*account(job, choice), *told, *method.account(posterior), *about_width(job, width)]
     return choice.features, choice.warp, posterior, width, getattr(method, "periods", ()), told
 
@@ -97,12 +94,15 @@ def features_of(job: Job, rows: pd.DataFrame) -> list[Feature]:
 
 def data_of(job: Job, rows: pd.DataFrame, features: Sequence[Feature], warp: Warp) -> Data:
     errors = None if job.error is None else job.errors(rows)
-    return Data.of(matrix(features, rows), warp.forward(as_numbers(rows[job.target])), errors)
+    X = matrix(features, rows)
+    if job.has_subjects:
+        X = np.column_stack([X, pd.factorize(labels(rows[job.group]))[0]])
+    return Data.of(X, warp.forward(as_numbers(rows[job.target])), errors)
 
 
 def method_for(job: Job, rows: pd.DataFrame) -> Regression | Forecast:
     if job.time is None:
-        return Regression(job.is_large)
+        return Regression(job.is_large, job.has_subjects)
     time, y = as_numbers(rows[job.time]), as_numbers(rows[job.target])
     is_date = kind(rows[job.time]) == "dates"
     return Forecast(tuple(seasons(time, np.log(y) if y.min() > 0 else y, is_date)), is_date)
@@ -165,17 +165,6 @@ def lone_stray(errors: Array, stds: Array, spread: float) -> int | None:
     return int(worst) if is_far and abs(errors[worst]) > 0.5 * spread and len(rest) > 10 else None
 
 
-def residuals_by_group(posterior: Posterior, groups: pd.Series) -> Array:
-    """As for a new subject: a tenth of the subjects are left out at a time."""
-    folds, residuals = pd.factorize(labels(groups))[0] % 10, np.zeros(len(groups))
-    for fold in np.unique(folds):
-        held = posterior.data.take(folds == fold)
-        rest = posterior.prior.given(posterior.data.take(folds != fold))
-        found = rest.predict_y(held.X, 0.0 if held.y_error is None else held.y_error)
-        residuals[folds == fold] = (held.y - found.mean) / found.std
-    return residuals
-
-
 def account(job: Job, choice: Choice) -> list[str]:
     def described(each: Feature) -> str:
         if isinstance(each, Category):
@@ -191,7 +180,7 @@ def account(job: Job, choice: Choice) -> list[str]:
 
 
 def about_width(job: Job, width: Width) -> list[str]:
-    told = [f"The bands are for a new {job.group}."] * (job.group is not None and not job.time)
+    told = [f"The bands are for a new {job.group}."] * job.has_subjects
     if width.uneven is not None:
         told.append("The noise varies with the inputs, and the bands follow it.")
     if width.tail < TAILS[1] and not job.time:

@@ -3,7 +3,7 @@
 Time is the first column of X. Any others get a part of their own.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
 from typing import Any
@@ -11,41 +11,20 @@ from typing import Any
 import numpy as np
 
 from gpcore import GP
-from gpcore.arrays import Array
 from gpcore.data import Data
 from gpcore.fitting.averaging import AveragedPosterior, draws
 from gpcore.fitting.beliefs import Belief
 from gpcore.fitting.climbing import Camp, Climber
 from gpcore.fitting.scales import typical, typical_trend
 from gpcore.kernels import Kernel, Linear, Matern12, Matern32, Matern52, Periodic
-from gpcore.kernels.base import Combination
 from gpcore.optimizing import Progress
-from gpcore.pairs import Block
 from gpcore.prior import Posterior
+from gpcore.workbook.own_data.kernels import OnColumns
 from gpcore.workbook.own_data.seasons import CALENDAR, step_of
 
 CHOOSING_ROWS, MOST_ROWS = 750, 3000
 AVERAGED_ROWS = 400  # a longer series has settled its hyperparameters
 STEPS = 24  # of the sampler
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class OnColumns(Combination):
-    """One kernel, which sees only these columns."""
-
-    columns: slice = field(kw_only=True)
-
-    def combine(self, blocks: list[Block]) -> Block:
-        return blocks[0]
-
-    def block(self, A: Array, B: Array) -> Block:
-        return super().block(A[:, self.columns], B[:, self.columns])
-
-    def diagonal(self, A: Array) -> Block:
-        return super().diagonal(A[:, self.columns])
-
-    def check_width(self, width: int) -> None:
-        super().check_width(len(range(width)[self.columns]))
 
 
 def recent(count: int, most: int) -> Any:

@@ -29,6 +29,10 @@ class Job:
     notes: Sequence[str]
     unused: pd.DataFrame  # the other columns of those rows
 
+    @property
+    def has_subjects(self) -> bool:
+        return self.group is not None
+
     def without_codes(self, rows: pd.DataFrame) -> pd.DataFrame:
         return without(rows, self.missing)
 
@@ -58,9 +62,14 @@ def plan(
     codes = [] if missing is None else np.atleast_1d(np.asarray(missing, float)).tolist()
     roles = {"the target": target, "time": time, "group": group, "error": error}
     check_roles(table, roles, inputs)
+    if time is not None and group is not None:
+        raise ValueError(
+            f"Pass time= to forecast known subjects, with {group!r} as an input; or group= to "
+            f"predict new ones, with {time!r} as an input. One model cannot be judged on both."
+        )
     source, table = table.attrs.get("source"), without(table, codes)
     chosen, notes = choose_inputs(table, roles, inputs)
-    if time is None and len(chosen) == 1 and kind(table[chosen[0]]) == "dates":
+    if time is None and group is None and len(chosen) == 1 and kind(table[chosen[0]]) == "dates":
         time, chosen = chosen[0], []
     chosen = chosen if time is None else [time, *chosen]
     if not 0 < len(chosen) <= MOST_INPUTS:

@@ -113,7 +113,8 @@ class Model:
         gaps, (centre, scale) = np.isnan(X), np.full((2, len(rows)), np.nan)
 
         def predicted(X: Array, errors: Array) -> Marginals:
-            gp = self.posterior.predict_y(X, errors)
+            stranger = np.full((len(X), int(self.job.has_subjects)), -1.0)
+            gp = self.posterior.predict_y(np.hstack([X, stranger]), errors)
             return Marginals(gp.mean, gp.variance * self.width.at(X) ** 2)
 
         whole = ~gaps.any(axis=1)
@@ -123,7 +124,7 @@ class Model:
         # An unknown level could be any of those that were seen.
         unknown = ~whole & ~gaps[:, ~is_level].any(axis=1)
         if unknown.any():
-            seen = np.random.default_rng(0).permutation(self.posterior.X)[:STAND_INS]
+            seen = np.random.default_rng(0).permutation(self.posterior.X)[:STAND_INS, : X.shape[1]]
             tries = [predicted(np.where(gaps, row, X)[unknown], errors[unknown]) for row in seen]
             centre[unknown], variance = mixed(tries)
             scale[unknown] = np.sqrt(variance)
