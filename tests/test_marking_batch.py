@@ -14,7 +14,7 @@ from gpcore.workbook import cli, paths, start
 from gpcore.workbook.exercises.catalogue import catalogue
 from gpcore.workbook.exercises.judging import SEED, cases
 from gpcore.workbook.exercises.running.jobs import Job
-from gpcore.workbook.marking import pages, sandbox
+from gpcore.workbook.marking import gradebook, sandbox
 from gpcore.workbook.marking.process import Worker
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="marking needs Linux or macOS")
@@ -91,7 +91,9 @@ def test_worked_notebooks_get_full_marks(marked):
     row = marked[0]["full"]
     marks = {e.id: str(e.marks) for e in catalogue().values()}
     total = sum(e.marks for e in catalogue().values())
-    assert list(row.items()) == [("submission", "full"), *marks.items(), ("total", str(total))]
+    expected = [("submission", "full"), *marks.items(), ("total", str(total))]
+    assert list(row.items())[: len(expected) + 1] == [*expected, ("maximum", str(total))]
+    assert row["flags"].startswith("is the worked solution: q1, q2")
 
 
 def test_blank_copies_and_the_skeleton_get_nothing_despite_the_worked_folder(marked):
@@ -101,6 +103,7 @@ def test_blank_copies_and_the_skeleton_get_nothing_despite_the_worked_folder(mar
 
 def test_an_empty_folder_has_a_row_and_its_links_are_not_followed(marked):
     assert marked[0]["empty"]["total"] == "0"
+    assert marked[0]["empty"]["flags"] == "not all read"
     assert "no .py file or notebook" in page(marked, "empty")
 
 
@@ -126,7 +129,7 @@ def test_names_and_student_text_stay_text(marked):
     assert "<img" not in page(marked, ODD_NAME)
     assert "&lt;script&gt;alert(1)" in page(marked, "trouble.py")
     assert "<script" not in page(marked, "trouble.py")
-    assert [pages.as_cell(name) for name in ("-a", " @a", "a-b")] == ["'-a", "' @a", "a-b"]
+    assert [gradebook.as_cell(name) for name in ("-a", " @a", "a-b")] == ["'-a", "' @a", "a-b"]
 
 
 @pytest.fixture
@@ -165,6 +168,7 @@ def test_without_a_working_bubblewrap_marking_refuses(one_student, monkeypatch, 
     assert cli.main(["mark", "."]) == 1
     error = capsys.readouterr().err
     assert "--no-sandbox" in error
+    assert "bwrap-userns-restrict" in error
     assert ("no namespaces" if script else "not installed") in error
     assert not list(one_student.glob("marks*"))
 
@@ -177,10 +181,20 @@ def outcome_of(worker, expression):
 
 def test_a_worker_that_dies_is_replaced():
     with Worker(sandbox.bare_command()) as worker:
-        assert outcome_of(worker, "os.system('true')").startswith("PermissionError")
+        assert outcome_of(worker, "os.fork()").startswith(("PermissionError", "BlockingIOError"))
         worker.kill()
         assert "broke the process" in outcome_of(worker, "1")
         assert outcome_of(worker, "1") == 1
+
+
+@pytest.mark.parametrize("forks", [True, False], ids=["forking", "as on macOS"])
+def test_an_answer_can_start_a_thread_and_no_process(forks, monkeypatch):
+    monkeypatch.setattr(sandbox, "FORKS", forks)
+    pool = "__import__('concurrent.futures').futures.ThreadPoolExecutor()"
+    with Worker(sandbox.bare_command()) as worker:
+        assert outcome_of(worker, "__import__('ctypes').CDLL(None).fork()") == -1
+        assert outcome_of(worker, f"{pool}.submit(abs, -2).result()") == 2
+        assert (outcome_of(worker, "os.getppid()") == os.getpid()) is not forks
 
 
 def test_the_sandbox_hides_files_and_the_network(no_sandbox, tmp_path, monkeypatch):

@@ -24,8 +24,18 @@ def parser() -> argparse.ArgumentParser:
     check = commands.add_parser("check", help="check your own answers")
     check.add_argument("path", type=Path, help="gp_assignment.py, a notebook, or your whole folder")
 
+    assign = commands.add_parser("assign", help="write the hand-out for an assignment")
+    assign.add_argument("file", type=Path, help="the assignment's TOML file")
+    assign.add_argument("--out", type=Path, help="a new folder; default: hand-out, beside the file")
+
     mark = commands.add_parser("mark", help="mark a class")
-    mark.add_argument("folder", type=Path, help="a .py file, notebook or subfolder per student")
+    mark.add_argument("folder", type=Path, help="the download, as a folder or a zip")
+    what = mark.add_mutually_exclusive_group()
+    what.add_argument("--only", help="the exercises to mark, such as q1,q2")
+    what.add_argument("--assignment", type=Path, help="the TOML file that was set")
+    mark.add_argument(
+        "--pattern", help="for other layouts: a regular expression with (?P<name>...)"
+    )
     mark.add_argument("--out", type=Path, default=Path("marks.csv"), help="default: marks.csv")
     mark.add_argument("--seed", type=seed, help="for the inputs; default: a fresh one, printed")
     mark.add_argument("--overwrite", action="store_true", help="replace an earlier run's files")
@@ -44,13 +54,18 @@ def run(arguments: argparse.Namespace) -> int:
         start.lay_out(arguments.folder)
         return 0 if arguments.no_launch else start.launch(arguments.folder)
 
-    from gpcore.workbook.marking import batch
+    from gpcore.workbook.marking import assignments, batch
 
     if arguments.command == "check":
         batch.check(arguments.path)
+    elif arguments.command == "assign":
+        folder = arguments.out or arguments.file.with_name("hand-out")
+        assignments.write_hand_out(assignments.load(arguments.file), folder)
     else:
-        sandboxed = not arguments.no_sandbox
-        batch.mark(arguments.folder, arguments.out, arguments.seed, sandboxed, arguments.overwrite)
+        file, only = arguments.assignment, arguments.only
+        assignment = assignments.load(file) if file else assignments.part_of_workbook(only)
+        options = {name: getattr(arguments, name) for name in ("seed", "overwrite", "pattern")}
+        batch.mark(arguments.folder, arguments.out, assignment, not arguments.no_sandbox, **options)
     return 0
 
 
@@ -59,7 +74,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8")  # on Windows a pipe could not otherwise carry σ
     try:
         return run(parser().parse_args(argv))
-    except OSError as error:
+    except (OSError, ValueError) as error:
         print(f"gpcore: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

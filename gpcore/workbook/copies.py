@@ -38,7 +38,7 @@ def blank(source: str) -> str:
     return "\n".join(lines)
 
 
-def student_copy(path: Path) -> NotebookNode:
+def student_copy(path: Path, linked: bool = True) -> NotebookNode:
     """The notebook without solutions, outputs or widget state, and with a link to the original."""
     notebook: NotebookNode = nbformat.read(path, as_version=4)
     notebook.metadata.pop("widgets", None)
@@ -56,5 +56,6 @@ def student_copy(path: Path) -> NotebookNode:
         f"*This is your own copy. The [worked version]({WORKED_FOLDER}/{path.name}) has every "
         "solution and output.*"
     )
-    notebook.cells.insert(1, nbformat.v4.new_markdown_cell(link, id="worked-link"))
+    if linked:
+        notebook.cells.insert(1, nbformat.v4.new_markdown_cell(link, id="worked-link"))
     return notebook

@@ -2,10 +2,12 @@
 
 import json
 import pkgutil
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 
 from gpcore.workbook import paths
 from gpcore.workbook.exercises import chapters
@@ -14,8 +16,34 @@ from gpcore.workbook.exercises.running.lending import define
 from gpcore.workbook.exercises.running.sources import Namespace
 
 
+@dataclass(frozen=True)
+class Selection:
+    """What is set: a part of the workbook, or an assignment, which may add its own exercises."""
+
+    exercises: dict[str, Exercise]  # with the marks that they carry here
+    title: str = ""
+    offers_hints: bool = True
+
+
+_selected: list[Selection] = []
+
+
+@contextmanager
+def selecting(selection: Selection | None) -> Iterator[None]:
+    _selected.extend([selection] if selection else [])
+    try:
+        yield
+    finally:
+        if selection:
+            _selected.pop()
+
+
+def selected() -> Selection:
+    return _selected[-1] if _selected else Selection(workbook())
+
+
 @cache
-def catalogue() -> dict[str, Exercise]:
+def workbook() -> dict[str, Exercise]:
     """The EXERCISES of each module chapters/chNN_name.py, which goes with NN_name.ipynb."""
     found: dict[str, Exercise] = {}
     for name in sorted(module.name for module in pkgutil.iter_modules(chapters.__path__)):
@@ -26,6 +54,11 @@ def catalogue() -> dict[str, Exercise]:
     return found
 
 
+def catalogue() -> dict[str, Exercise]:
+    """Every exercise that can be checked, set or not."""
+    return workbook() | _selected[-1].exercises if _selected else workbook()
+
+
 def find(exercise_id: str) -> Exercise:
     key = str(exercise_id).replace(" ", "").lower()  # as the headings have it: "Task 3"
     if key not in catalogue():
@@ -34,9 +67,9 @@ def find(exercise_id: str) -> Exercise:
 
 
 def earlier(exercise_id: str) -> list[str]:
-    """The exercises that an answer to this one may build on."""
-    ids = list(catalogue())
-    return ids[: ids.index(exercise_id)]
+    """The workbook's exercises that an answer to this one may build on."""
+    ids = list(workbook())
+    return ids[: ids.index(exercise_id)] if exercise_id in ids else ids
 
 
 @cache
@@ -46,17 +79,21 @@ def is_borrowed(exercise_id: str) -> bool:
     return any(call in path.read_bytes() for path in paths.NOTEBOOKS.glob("*.ipynb"))
 
 
-@cache
 def worked_cell(exercise_id: str) -> str:
-    """The code of the worked solution, from the worked notebook."""
+    """The code of the worked solution."""
     exercise = find(exercise_id)
-    path = paths.NOTEBOOKS / f"{exercise.chapter}.ipynb"
-    opening = f"def {exercise.functions[0].name}("
+    if exercise.solution is not None:
+        return exercise.solution
+    return solution_in(paths.NOTEBOOKS / f"{exercise.chapter}.ipynb", exercise.functions[0].name)
+
+
+@cache
+def solution_in(path: Path, name: str) -> str:
     for cell in json.loads(path.read_bytes())["cells"]:
         source = "".join(cell["source"])
-        if "exercise" in cell["metadata"].get("tags", ()) and opening in source:
+        if "exercise" in cell["metadata"].get("tags", ()) and f"def {name}(" in source:
             return source
-    raise LookupError(f"{path.name} has no cell tagged `exercise` that holds `{opening}...)`.")
+    raise LookupError(f"{path.name} has no cell tagged `exercise` that holds `def {name}(...)`.")
 
 
 def references(exercise_ids: Iterable[str]) -> Namespace:

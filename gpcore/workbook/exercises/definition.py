@@ -100,3 +100,4 @@ class Exercise:
     hints: Sequence[str]  # each gives more away than the last
     needs: Sequence[str] = ()  # earlier exercises that an answer calls by name, even indirectly
     chapter: str = field(default="", repr=False)  # the notebook's name; the catalogue fills it in
+    solution: str | None = field(default=None, repr=False)  # an instructor's own; "" if withheld

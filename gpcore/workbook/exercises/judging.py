@@ -181,6 +181,7 @@ def fault(function: Function, trials: Sequence[Trial]) -> Finding:
         counter_example(function, failing, wrong),
         share,
         failing,
+        fault=next(iter(named), ""),
     )
 
 

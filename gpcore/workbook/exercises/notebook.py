@@ -3,18 +3,21 @@
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import wraps
+from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 from IPython.display import display
 
-from gpcore.workbook.exercises import tutoring
+from gpcore.workbook.exercises import hand_outs, tutoring
 from gpcore.workbook.exercises.catalogue import (
-    catalogue,
     earlier,
     find,
     is_borrowed,
     references,
+    selected,
+    selecting,
     worked_cell,
 )
 from gpcore.workbook.exercises.definition import Exercise, Function
@@ -37,23 +40,45 @@ from gpcore.workbook.exercises.verdicts import (
     progress,
 )
 
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
 CHECKED = "_gpcore_checked"  # in the notebook's globals: what each answer used at its last check
 
 
+def in_hand_out(call: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """In a hand-out's folder, the call sees what that assignment sets."""
+
+    @wraps(call)
+    def within(*arguments: Arguments.args, **named: Arguments.kwargs) -> Result:
+        with selecting(hand_outs.set_in(Path.cwd())):
+            return call(*arguments, **named)
+
+    return within
+
+
+@in_hand_out
 def check(exercise_id: str) -> None:
     """Say whether your function is right and, if it is not, what is wrong and where."""
     verdict = assess(exercise_id, _callers_namespace())
-    if any(finding.has_fix for finding in verdict.findings):
+    if verdict.exercise.id not in selected().exercises:
+        verdict = replace(verdict, footer="It is not part of this assignment.")
+    elif selected().offers_hints and any(finding.has_fix for finding in verdict.findings):
         verdict = replace(verdict, footer=f'`hint("{exercise_id}", "fix")` shows the edit.')
     display({"text/plain": verdict.text, "text/html": verdict.html}, raw=True)
 
 
+@in_hand_out
 def hint(exercise_id: str, level: int | str = 1) -> None:
     """Show hint 1, 2, ..., the "fix" for your slip, or the "solution". Level 0 says how to ask."""
     exercise, asked = find(exercise_id), str(level).strip().lower()
     levels = [str(number + 1) for number in range(len(exercise.hints))]
     choices = f'{", ".join(levels)}, "fix" or "solution"'
-    if asked == "solution":
+    if not selected().offers_hints:
+        print("This assignment offers no hints.")
+    elif asked == "solution" and exercise.solution == "":
+        print("The solution is not part of the hand-out.")
+    elif asked == "solution":
         _show(f"{exercise.id}: the worked solution", [Verbatim(worked_cell(exercise.id))])
     elif asked == "fix":
         _show(f"{exercise.id}: the fix", _fixes(exercise, _callers_namespace()))
@@ -65,9 +90,12 @@ def hint(exercise_id: str, level: int | str = 1) -> None:
         print(f"{exercise.id} has no hint {level!r}. Ask for {choices}.")
 
 
+@in_hand_out
 def use(exercise_id: str) -> Any:
     """Your function if it is right, and otherwise the reference. Says which."""
     exercise, namespace = find(exercise_id), _callers_namespace()
+    if exercise.solution == "":  # there is no reference to fall back on
+        return _one_or_all([namespace[function.name] for function in exercise.functions])
     chosen = []
     for function in exercise.functions:
         reference, answer = (
@@ -92,11 +120,12 @@ def given(exercise_id: str) -> Any:
     return _one_or_all(list(references([exercise_id]).values()))
 
 
+@in_hand_out
 def summary() -> None:
     """The marks so far in this chapter."""
     namespace = _callers_namespace()
     checked = namespace.get(CHECKED, {})
-    chapters = {e.chapter for e in catalogue().values() if e.functions[0].name in checked}
+    chapters = {e.chapter for e in selected().exercises.values() if e.functions[0].name in checked}
     if not chapters:
         print("Nothing has been checked yet. Run the cells above first.")
         return
@@ -107,7 +136,7 @@ def summary() -> None:
             return now
         return best([now, answer.judge(SEED, answer.as_checked)])
 
-    exercises = [e for e in catalogue().values() if e.chapter in chapters]
+    exercises = [e for e in selected().exercises.values() if e.chapter in chapters]
     total, table = progress(
         [Verdict(e, [standing(Answer(e, f, namespace)) for f in e.functions]) for e in exercises]
     )
@@ -206,7 +235,7 @@ def _fixes(exercise: Exercise, namespace: Namespace) -> list[str]:
 
 
 def _callers_namespace() -> Namespace:
-    return sys._getframe(2).f_globals
+    return sys._getframe(3).f_globals
 
 
 def _one_or_all(functions: Sequence[Callable[..., Any]]) -> Any:

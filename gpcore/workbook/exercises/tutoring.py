@@ -68,7 +68,8 @@ def pointer(clue: Clue, is_named: bool = False) -> list[str]:
 
 def with_clue(finding: Finding, clue: Clue) -> Finding:
     paragraphs = [*finding.paragraphs, *pointer(clue, bool(finding.paragraphs))]
-    return replace(finding, paragraphs=paragraphs, has_fix=bool(clue.kind))
+    fault = finding.fault or f"An expression needs {clue.kind}." * bool(clue.kind)
+    return replace(finding, paragraphs=paragraphs, has_fix=bool(clue.kind), fault=fault)
 
 
 def fix(clue: Clue) -> list[str]:

@@ -46,6 +46,7 @@ class Finding:
     stopped: bool = False  # by the limit on time or memory
     on_loan: bool = True  # it ran on the worked versions of earlier answers
     has_fix: bool = False
+    fault: str = ""  # in a few words, to count across a class
 
     @property
     def raised(self) -> bool:

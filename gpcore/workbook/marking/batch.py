@@ -3,35 +3,24 @@
 import os
 import secrets
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, as_completed, wait
 from pathlib import Path
 
+from gpcore.workbook.exercises import hand_outs
+from gpcore.workbook.exercises.catalogue import selecting
 from gpcore.workbook.exercises.judging import SEED
 from gpcore.workbook.exercises.running.jobs import perform
-from gpcore.workbook.marking import pages, sandbox
+from gpcore.workbook.marking import gradebook, pages, sandbox
+from gpcore.workbook.marking.archives import FOR_A_CLASS, Unpacker, is_zip
+from gpcore.workbook.marking.assignments import Assignment
+from gpcore.workbook.marking.copying import without_worked_copies
+from gpcore.workbook.marking.downloads import HandIn, sort_out
+from gpcore.workbook.marking.gradebook import Row, printable
 from gpcore.workbook.marking.grading import Report, grade
 from gpcore.workbook.marking.process import Worker
-from gpcore.workbook.marking.submissions import Submission, code_files, is_clutter, is_code, read
+from gpcore.workbook.marking.submissions import Submission, gather, is_code, read
 
-FEEDBACK = "_feedback"  # marks.csv has its pages in marks_feedback/
 MAX_WORKERS = 8  # each may take 2 GB
-
-
-def hand_ins(folder: Path) -> list[Path]:
-    if not folder.is_dir():
-        raise NotADirectoryError(f"{folder} is not a folder. Give the folder of submissions.")
-    found = []
-    for path in sorted(folder.iterdir()):
-        if is_clutter(path) or (path.name.endswith(FEEDBACK) and not any(code_files(path))):
-            continue
-        if path.is_symlink() or not (path.is_dir() or is_code(path)):
-            kind = "a link" if path.is_symlink() else "not a .py file, a notebook or a folder"
-            print(pages.printable(f"Not marked: {path.name} is {kind}."))
-        else:
-            found.append(path)
-    if not found:
-        raise FileNotFoundError(f"{folder} holds no .py file, notebook or subfolder to mark.")
-    return found
 
 
 def worker_command(sandboxed: bool, private: Sequence[Path]) -> list[str]:
@@ -49,51 +38,86 @@ def worker_command(sandboxed: bool, private: Sequence[Path]) -> list[str]:
     return command
 
 
-def reports(paths: Sequence[Path], seed: int, command: Sequence[str]) -> Iterator[Report]:
-    """Each submission's report, as soon as it is ready."""
+def reports(hand_ins: Sequence[HandIn], seed: int, command: Sequence[str]) -> Iterator[Report]:
+    """Each report, as soon as it is ready. Only a few hand-ins are in memory at once."""
 
     def report_on(submission: Submission) -> Report:
         with Worker(command) as worker:
             return grade(submission, seed, worker.perform)
 
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    pool = ThreadPoolExecutor(min(cores or 1, MAX_WORKERS))
+    pool, pending = (
+        ThreadPoolExecutor(workers := min(cores or 1, MAX_WORKERS)),
+        set[Future[Report]](),
+    )
     try:
-        # Files are read in this thread, since Python's parser is not safe in several at once.
-        for future in as_completed([pool.submit(report_on, read(path)) for path in paths]):
-            yield future.result()
+        for hand_in in hand_ins:
+            # Files are read in this thread, since Python's parser is not safe in several at once.
+            submission = without_worked_copies(gather(hand_in.label, hand_in.parts))
+            pending.add(pool.submit(report_on, submission))
+            if len(pending) > 2 * workers:
+                done, pending = wait(pending, return_when=FIRST_COMPLETED)
+                yield from (future.result() for future in done)
+        yield from (future.result() for future in as_completed(pending))
     finally:
         pool.shutdown(cancel_futures=True)
 
 
 def mark(
-    folder: Path,
+    source: Path,
     out: Path,
-    seed: int | None = None,
+    assignment: Assignment,
     sandboxed: bool = True,
+    seed: int | None = None,
     overwrite: bool = False,
+    pattern: str | None = None,
 ) -> None:
-    feedback = out.with_name(out.stem + FEEDBACK)
+    feedback, class_page, by_hand_file = (
+        out.with_name(out.stem + ending) for ending in ("_feedback", "_class.html", "_by_hand.csv")
+    )
     if out.is_dir():
         raise IsADirectoryError(f"{out} is a folder. Give --out a file name, such as marks.csv.")
-    for path in (out, feedback):
+    for path in (out, feedback, class_page):
         if path.exists() and not overwrite:
             raise FileExistsError(f"{path} exists. Choose another --out, or pass --overwrite.")
-    paths = hand_ins(folder)
-    command = worker_command(sandboxed, [folder, out.parent, Path.cwd(), Path.home()])
-    seed = secrets.randbelow(10**9) if seed is None else seed
-    print(f"Marking {len(paths)} submissions. To repeat this run, pass --seed {seed}.", flush=True)
-    feedback.mkdir(parents=True, exist_ok=True)
-    done = []
-    for report in reports(paths, seed, command):
-        done.append(report)
-        pages.write_feedback(report, seed, feedback)
-        lines = [f"[{len(done)}/{len(paths)}] {report.name}: {report.total:g}", *report.notes]
-        if report.flagged:
-            lines.append(f"Flagged for calling gpcore: {', '.join(report.flagged)}")
-        print(pages.printable("\n    ".join(lines)), flush=True)
-    pages.write_marks(sorted(done, key=lambda report: report.name), out)
-    print(f"Wrote {out}, and a page for each student in {feedback}. {pages.NOT_MARKED}")
+    if not (source.is_dir() or is_zip(source)):
+        raise NotADirectoryError(f"{source} is not a folder or a zip. Give the whole download.")
+
+    def refuse(name: str, why: str) -> None:
+        raise OSError(f"{name} was not read: {why}.")
+
+    with Unpacker(FOR_A_CLASS, refuse) as unpack, selecting(assignment.selection):
+        folder = source if source.is_dir() else unpack(source, source.name) or source
+        ours = {path.resolve() for path in (out, feedback, class_page, by_hand_file)}
+        download = sort_out(folder, pattern, ours)
+        hand_ins = {hand_in.label: hand_in for hand_in in download.hand_ins}
+        by_hand = gradebook.read_by_hand(by_hand_file, hand_ins, assignment)
+        items = gradebook.counted(assignment, by_hand)
+        private = [folder, out.parent, Path.cwd(), Path.home(), (assignment.file or out).parent]
+        command = worker_command(sandboxed, private)
+        seed = secrets.randbelow(10**9) + 1 if seed is None else seed
+        lines = [
+            f"Layout: {download.layout}.",
+            *(f"Not marked: {why}." for why in download.left_out),
+        ]
+        lines.append(
+            f"Marking {len(hand_ins)} submissions. To repeat this run, pass --seed {seed}."
+        )
+        print(printable("\n".join(lines)), flush=True)
+        feedback.mkdir(parents=True, exist_ok=True)
+        rows = []
+        for report in reports(download.hand_ins, seed, command):
+            rows.append(row := Row(hand_ins[report.name], report, by_hand.get(report.name, {})))
+            pages.write_feedback(row, assignment, items, seed, feedback)
+            heading = f"[{len(rows)}/{len(hand_ins)}] {report.name}: {row.total:g}"
+            told = [heading, *row.notes, *(f"Flagged: {flag}" for flag in row.flags)]
+            print(printable("\n    ".join(told)), flush=True)
+    rows.sort(key=lambda row: row.hand_in.label)
+    gradebook.write_marks(out, rows, items)
+    gradebook.start_by_hand(by_hand_file, rows, assignment)
+    pages.write_class(class_page, rows, assignment, download.layout)
+    print(f"Wrote {out} (out of {sum(items.values()):g}), {class_page}, and pages in {feedback}.")
+    print(f"Give written marks and overrides in {by_hand_file}, and mark again with --overwrite.")
 
 
 def check(path: Path) -> None:
@@ -103,4 +127,5 @@ def check(path: Path) -> None:
     submission = read(path)
     if not path.is_dir():
         submission.beside = [s for file in path.parent.glob("*.py") for s in read(file).scripts]
-    print(pages.feedback_text(grade(submission, SEED, perform)))
+    with selecting(hand_outs.set_in(path if path.is_dir() else path.parent)):
+        print(pages.feedback_text(grade(without_worked_copies(submission), SEED, perform)))

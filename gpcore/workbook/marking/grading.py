@@ -6,7 +6,14 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias, cast
 
 from gpcore.workbook.exercises import tutoring
-from gpcore.workbook.exercises.catalogue import catalogue, earlier, find, is_borrowed, worked_cell
+from gpcore.workbook.exercises.catalogue import (
+    catalogue,
+    earlier,
+    find,
+    is_borrowed,
+    selected,
+    worked_cell,
+)
 from gpcore.workbook.exercises.definition import Exercise, Function
 from gpcore.workbook.exercises.judging import best, calls, judge_once
 from gpcore.workbook.exercises.running.calls import Run
@@ -27,14 +34,12 @@ class Report:
     name: str
     verdicts: list[Verdict]
     notes: list[str]
+    flags: list[str]
+    written: dict[str, str]  # answers in prose, by question
 
     @property
     def total(self) -> float:
         return round(sum(verdict.marks for verdict in self.verdicts), 2)
-
-    @property
-    def flagged(self) -> list[str]:
-        return [v.exercise.id for v in self.verdicts if v.status is Status.LIBRARY]
 
 
 def jobs(
@@ -118,7 +123,7 @@ def explained(
 
 
 def grade(submission: Submission, seed: int, perform: Performer) -> Report:
-    exercises = catalogue().values()
+    exercises = selected().exercises.values()
     # Every mark is decided first, since a search is told the right values.
     marked = {
         f: best_candidate(submission, e, f, seed, perform) for e in exercises for f in e.functions
@@ -126,4 +131,8 @@ def grade(submission: Submission, seed: int, perform: Performer) -> Report:
     verdicts = [
         Verdict(e, [explained(marked[f], e, f, perform) for f in e.functions]) for e in exercises
     ]
-    return Report(submission.name, verdicts, submission.notes)
+    flags = list(submission.flags)
+    if cheats := [v.exercise.id for v in verdicts if v.status is Status.LIBRARY]:
+        flags.append(f"calls gpcore: {', '.join(cheats)}")
+    written = {key: text for s in reversed(submission.scripts) for key, text in s.written.items()}
+    return Report(submission.name, verdicts, submission.notes, flags, written)

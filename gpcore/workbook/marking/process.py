@@ -20,6 +20,7 @@ from gpcore.workbook.exercises.running.calls import (
 )
 from gpcore.workbook.exercises.running.clues import Clue
 from gpcore.workbook.exercises.running.jobs import Job
+from gpcore.workbook.marking import sandbox
 
 ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -104,3 +105,5 @@ class Worker:
             return Run(stopped="It broke the process that was running it.")
         finally:
             alarm.cancel()
+            if not sandbox.FORKS:
+                self.stop()

@@ -3,9 +3,12 @@
 import ast
 import re
 import warnings
+from contextlib import suppress
+
+from IPython.core.inputtransformer2 import TransformerManager
 
 MAX_REPAIRS = 50
-MAGIC = re.compile(r"^([ \t]*)(%{1,2}[A-Za-z]|![^=\n]).*", re.MULTILINE)
+RUNS_ITS_BODY = re.compile(r"\A\s*%%(time|timeit|capture|prun)\b.*")
 DEFINITION = re.compile(r"[ \t]*(def|class) +(\w+)")
 
 
@@ -70,10 +73,19 @@ def replace_broken_functions(lines: list[str]) -> None:
         start = end
 
 
+def as_python(source: str) -> str:
+    """With IPython's own syntax, such as `files = !ls`, translated as a notebook would."""
+    source = RUNS_ITS_BODY.sub("", source)
+    blank_lines = source[: len(source) - len(source.lstrip())].count("\n")
+    with suppress(SyntaxError, RuntimeError, ValueError):  # left for the repairs below
+        return "\n" * blank_lines + TransformerManager().transform_cell(source)
+    return source
+
+
 def repaired(source: str) -> tuple[list[ast.stmt], list[str], list[str]]:
     """The statements that can be saved, the lines they are in, and a note on each line dropped."""
     if syntax_error(source):
-        source = MAGIC.sub(r"\1pass", source)
+        source = as_python(source)
     lines, dropped = source.split("\n"), list[str]()
     if syntax_error(source):
         replace_broken_functions(lines)

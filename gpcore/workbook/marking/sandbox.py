@@ -17,10 +17,11 @@ RUNNING = Path(running.__file__).resolve().parent
 PYTHON = Path(sys.executable).resolve()  # a venv's links lead here; its packages are named below
 SYSTEM = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib"]
 LOADER = ["/etc/ld.so.cache", "/etc/alternatives"]
+FORKS = sys.platform != "darwin"
 SCRATCH_BYTES = 64 * 2**20
 START = (
     "import sys; sys.path += sys.argv[1:]; from running import worker; "
-    "sys.path.pop(); del sys.argv[1:]; worker.serve()"
+    "sys.path.pop(); del sys.argv[1:]; worker.serve(forks={})"
 )
 
 
@@ -29,6 +30,11 @@ class SandboxError(OSError):
         super().__init__(
             f"Cannot mark safely: {cause}\nStudent code runs under bubblewrap, which needs Linux "
             "with user namespaces (Debian and Ubuntu: sudo apt install bubblewrap).\n"
+            "On Ubuntu 24.04 and later, AppArmor stops ordinary users from running it. Load the "
+            "bwrap-userns-restrict profile:\n    sudo apt install apparmor-profiles\n"
+            "    sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict "
+            "/etc/apparmor.d/\n"
+            "    sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict\n"
             "--no-sandbox marks without it. The limits on time and memory stay, but student code "
             "can then read and change your files, see other submissions and use the network, so "
             "use it only in a container or virtual machine that you can throw away."
@@ -45,7 +51,7 @@ def package_folders() -> list[Path]:
 
 def bare_command() -> list[str]:
     folders = [*package_folders(), RUNNING.parent]
-    return [str(PYTHON), "-I", "-S", "-B", "-c", START, *map(str, folders)]
+    return [str(PYTHON), "-I", "-S", "-B", "-c", START.format(FORKS), *map(str, folders)]
 
 
 @cache

@@ -101,6 +101,8 @@ class Script:
         self.name = name
         self.statements: list[Statement] = []
         self.syntax_errors: list[str] = []
+        self.written: dict[str, str] = {}  # answers in prose, by question
+        self.is_own_copy = False  # it began as a blank copy from `gpcore start`
         for index, source in enumerate(cells):
             nodes, lines, dropped = repaired(RUN.sub(r"from \1 import *", source))
             self.statements += statements_of(index, nodes, lines)
@@ -109,6 +111,13 @@ class Script:
     @property
     def is_notebook(self) -> bool:
         return self.name.lower().endswith(".ipynb")
+
+    def is_older_than(self, later: "Script") -> bool:
+        """Whether both have one name, and define some of the same things."""
+        ours, theirs = (
+            {n for s in f.statements if s.is_definition for n in s.binds} for f in (self, later)
+        )
+        return self.name == later.name and bool(ours & theirs)
 
     def mentions(self, pattern: str) -> bool:
         return any(re.search(pattern, statement.text) for statement in self.statements)

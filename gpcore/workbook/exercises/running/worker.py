@@ -1,19 +1,23 @@
 """The process that serves one submission: a pickled job in, a line of JSON out.
 
 It imports NumPy and SciPy once, and forks for each job, so that a crash costs only that job.
+macOS cannot fork safely after that import, so there each job has a new worker.
 """
 
+import ctypes
+import errno
 import json
 import os
 import pickle
+import platform
 import resource
 import select
 import signal
+import struct
 import sys
 import time
 from contextlib import suppress
 from importlib import import_module
-from typing import Any
 
 from .calls import MAX_REPLY, WALL_SECONDS, Run
 from .clues import Clue
@@ -25,12 +29,33 @@ LIMITS = {
     resource.RLIMIT_FSIZE: 10 * 2**20,
     resource.RLIMIT_CORE: 0,
 }
-NEW_PROCESS = ("os.exec", "os.fork", "os.posix_spawn", "os.spawn", "os.system", "subprocess.Popen")
+# By processor: the architecture's audit number, and its calls clone, and fork and vfork.
+CALLS = {"x86_64": (0xC000003E, 56, [57, 58]), "aarch64": (0xC00000B7, 220, [])}
+CLONE3, CLONE_THREAD = 435, 0x10000
 
 
-def refuse_processes(event: str, arguments: Any) -> None:
-    if event.startswith(NEW_PROCESS):  # each would have limits of its own
-        raise PermissionError("an answer may not start another process")
+def refuse_processes() -> None:
+    """Each would have limits of its own. Threads share them, and are allowed."""
+    if sys.platform != "linux" or platform.machine() not in CALLS:
+        resource.setrlimit(resource.RLIMIT_NPROC, (0, 0))
+        return
+    # That limit does not bind root, and on Linux it counts threads. So: a seccomp filter.
+    architecture, clone, forks = CALLS[platform.machine()]
+    load, equal, at_least, has_bits, finish = 0x20, 0x15, 0x35, 0x45, 0x06
+    allow, deny, absent = 0x7FFF0000, 0x50000 | errno.EPERM, 0x50000 | errno.ENOSYS
+    steps = [(load, 0, 0, 4), (equal, 1, 0, architecture), (finish, 0, 0, deny), (load, 0, 0, 0)]
+    steps += [(at_least, 0, 1, 0x40000000), (finish, 0, 0, deny)]  # the 32-bit calls
+    steps += [(equal, 0, 1, CLONE3), (finish, 0, 0, absent)]  # the C library then uses clone
+    steps += [step for call in forks for step in [(equal, 0, 1, call), (finish, 0, 0, deny)]]
+    steps += [(equal, 0, 3, clone), (load, 0, 0, 16), (has_bits, 1, 0, CLONE_THREAD)]
+    steps += [(finish, 0, 0, deny), (finish, 0, 0, allow)]
+    code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
+    program, prctl = struct.pack("HP", len(steps), ctypes.addressof(code)), ctypes.CDLL(None).prctl
+    no_new_privileges, set_filter, zero = 38, 22, ctypes.c_ulong(0)
+    if prctl(no_new_privileges, ctypes.c_ulong(1), zero, zero, zero) or prctl(
+        set_filter, ctypes.c_ulong(2), program, zero, zero
+    ):
+        resource.setrlimit(resource.RLIMIT_NPROC, (0, 0))
 
 
 def encode(reply: Run | Clue) -> bytes:
@@ -44,7 +69,7 @@ def work(job: Job, pipe: int) -> None:
     for kind, limit in LIMITS.items():
         with suppress(ValueError):  # already lower; or macOS, which cannot limit memory
             resource.setrlimit(kind, (limit, limit))
-    sys.addaudithook(refuse_processes)
+    refuse_processes()
     with open(pipe, "wb") as reply:
         reply.write(encode(perform(job)))
 
@@ -72,7 +97,7 @@ def answer(job: Job) -> bytes:
     return bytes(line + ended) if ended else encode(Run(stopped=stopped))
 
 
-def serve() -> None:
+def serve(forks: bool) -> None:
     for name in ("numpy.random", "scipy.linalg", "scipy.optimize"):
         import_module(name)
     reply = b"ready\n"
@@ -80,4 +105,7 @@ def serve() -> None:
         while True:
             sys.stdout.buffer.write(reply)
             sys.stdout.buffer.flush()
-            reply = answer(Job(**pickle.load(sys.stdin.buffer)))
+            job = Job(**pickle.load(sys.stdin.buffer))
+            if not forks:
+                return work(job, os.dup(1))
+            reply = answer(job)
