@@ -1,6 +1,8 @@
 """Chapter 8's helpers, and the chapter itself on files that a reader might bring."""
 
+import pickle
 import runpy
+from pathlib import Path
 
 import matplotlib
 import matplotlib.pyplot as plt
@@ -13,12 +15,14 @@ import gpcore
 from gpcore.gaussian import Marginals
 from gpcore.workbook import paths
 from gpcore.workbook.own_data.columns import prepare
-from gpcore.workbook.own_data.predictions import predict_rows, save_csv
+from gpcore.workbook.own_data.predictions import predict_rows, read_both, rows_ahead, save_csv
 from gpcore.workbook.own_data.verdict import cautions, judge
 from gpcore.workbook.own_data.widgets import EXAMPLE, UploadBox, choose_columns, upload_box
-from gpcore.workbook.tables import read_table
+from gpcore.workbook.tables import TableError, Upload, read_table
 
 NAN = float("nan")
+CHAPTER = "08_your_own_data.ipynb"
+SAVED_COPY = Path(__file__).parent / "release_0_1" / CHAPTER
 
 
 @pytest.fixture
@@ -106,7 +110,7 @@ def test_no_file_is_written_for_no_rows(tmp_path):
         (200, 1, 1.6, 3, "The bands are too wide."),
         (20, 1, 4, 3, "The bands are too wide."),
         (200, 1, 1, 1.02, "No better than a straight line."),
-        (200, 2, 2, 1, "the GP is worse. Use the line."),
+        (200, 2, 2, 1, "the GP is worse."),
         (200, 12, 12, 1, "No better than a straight line."),
         (200, 10, 10, 10, "No better than the mean."),
         (9, 1, 1, 3, "Too few rows to tell."),
@@ -160,6 +164,64 @@ def test_the_widgets_choose_and_remember(table):
     assert box.file is None
 
 
+def test_a_failed_upload_leaves_no_older_file_and_the_box_recovers():
+    box = UploadBox("Upload")
+
+    def send(name, size, arrives):
+        about, button = {"name": name, "type": "", "size": size, "last_modified": 0}, box.button
+        box.herald.set_state({"files": [about]})
+        assert box.button is not button
+        if arrives:
+            button.set_state({"value": [about | {"content": memoryview(bytes(size))}]})
+
+    send("<a>.csv", 8, True)
+    assert "Received &lt;a&gt;.csv" in box.status.value
+    for size, words in [(20e6, r"b\.csv has not arrived"), (200e6, r"b\.csv is 200 MB")]:
+        send("b.csv", size, False)
+        with pytest.raises(TableError, match=words):
+            read_table(box.file)
+    send("c.csv", 8, True)
+    assert box.file.name == "c.csv"
+
+
+def test_what_is_typed_wins_over_the_lists(table):
+    for typed in (None, "y"):
+        choose_columns(table, typed).target_list.value = "x"
+        assert choose_columns(table, "y").target == "y"
+    choose_columns(table, "y", ["x"]).input_list.value = ["day"]
+    assert choose_columns(table, "y", ["x"]).inputs == ["x"]
+    assert choose_columns(table, None, ["y"]).target == "x"
+
+
+def test_the_lists_offer_categories_and_start_without_identifiers(table):
+    choice = choose_columns(table.assign(id=range(10)), "y", categories=True)
+    assert "id" in choice.input_list.options
+    assert (choice.inputs, choice.own_inputs) == (["day", "x", "site"], None)
+    choice.input_list.value = ["site"]
+    assert choice.own_inputs == ["site"]
+    assert choose_columns(table[["site", "y"]], categories=True).inputs == ["site"]
+    assert choose_columns(table, "y", [], categories=True).own_inputs == []
+
+
+def test_own_columns_are_saved_as_they_were_written(tmp_path):
+    text = (
+        b"id;day;x;note\n0007;31.01.2024;-1,50;=1+1\n0008;01.02.2024;n/a;-2\n9;02.02.2024;=A1;ok\n"
+    )
+    rows, written = read_both(Upload("a.csv", text), missing=["=A1"], text=["note"])
+    saved = save_csv(rows.assign(p=-0.5), tmp_path / "out.csv", written)
+    assert saved.read_text(encoding="utf-8-sig").splitlines()[1:] == [
+        '0007,31.01.2024,"-1,50",\'=1+1,-0.5',
+        "0008,01.02.2024,n/a,'-2,-0.5",
+        "9,02.02.2024,'=A1,ok,-0.5",
+    ]
+
+
+@pytest.mark.parametrize("spacing", ["h", "2D", "B", "W", "MS", "ME", "QS", "YE"])
+def test_rows_ahead_follow_the_calendar(spacing):
+    times = pd.date_range("2001-01-01", periods=40, freq=spacing)
+    assert list(rows_ahead(pd.DataFrame({"t": times[:30]}), "t", 10)["t"]) == list(times[30:])
+
+
 def test_the_example_is_what_its_generator_writes():
     heating = runpy.run_path(str(paths.BUNDLED_DATA / "make_heating.py"))["heating"]
     assert EXAMPLE.read_text(encoding="utf-8") == heating()
@@ -167,19 +229,20 @@ def test_the_example_is_what_its_generator_writes():
 
 @pytest.fixture
 def chapter(tmp_path, monkeypatch):
-    """chapter(rows, NAME=value) runs the notebook's code on these rows, and gives its variables."""
+    """chapter(rows, NAME=value) runs the code before 8.8 on these rows, and gives its variables."""
     matplotlib.use("agg")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(plt, "show", lambda: (plt.gcf().draw_without_rendering(), plt.close()))
-    cells = nbformat.read(paths.NOTEBOOKS / "08_your_own_data.ipynb", as_version=4).cells
 
-    def run(rows=None, **settings):
-        code = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
+    def run(rows=None, notebook=paths.NOTEBOOKS / CHAPTER, **settings):
+        cells = nbformat.read(notebook, as_version=4).cells
+        end = next((i for i, cell in enumerate(cells) if "## 8.8" in cell.source), None)
+        code = "\n".join(cell.source for cell in cells[:end] if cell.cell_type == "code")
         if rows is not None:
             pd.DataFrame(rows).to_csv("mine.csv", index=False)
             settings["PATH"] = "mine.csv"
         for name, value in settings.items():
-            assert f"{name} = None" in code
+            assert f"\n{name} = None" in code
             code = code.replace(f"\n{name} = None", f"\n{name} = {value!r}")
         with plt.rc_context():
             exec(code, variables := {})
@@ -188,37 +251,71 @@ def chapter(tmp_path, monkeypatch):
     return run
 
 
+def line(count=20):
+    x, noise = np.random.default_rng(0).normal(size=(2, count))
+    return {"x": x, "y": [*(3 * x + 0.3 * noise)[:-1], NAN]}
+
+
 def test_what_the_prose_says_of_the_example(chapter, tmp_path):
-    page = chapter()
-    ratios = dict(zip(page["data"].inputs, page["ratios"], strict=True))
-    assert page["verdict"].headline == "Better than a straight line. The bands look about right."
-    assert ratios["humidity (%)"] == pytest.approx(1, abs=0.05)
-    middle = np.median(page["X"], axis=0)
-    early, late = page["posterior"].predict_f([middle - [200, 0, 0, 0], middle]).mean
-    assert late > early + 3
+    names = chapter()
+    model, ratios = names["page"].model, names["ratios"]
+    assert model.verdict().headline == "Better than a straight line. The bands look about right."
+    assert "time='date'" in model.verdict().cautions[0]
+    assert set(ratios.index[ratios < 1.05]) == {"humidity (%)", "read by"}
+    rows = model.job.rows
+    early, late = (
+        model.band(rows.assign(date=day)).quantile(0.5) for day in rows.date.iloc[[0, -1]]
+    )
+    assert late.mean() > early.mean() + 3
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_linear_target_with_awkward_names_and_new_rows(chapter, tmp_path):
-    x, noise = np.random.default_rng(0).normal(size=(2, 80))
+def test_awkward_names_new_rows_and_a_kept_model(chapter, tmp_path):
     name = r"cost $\oops{$ <b>"
-    (tmp_path / "new.csv").write_text(f"who,{name}\n=me,1\nyou,100\n", encoding="utf-8")
-    rows = {name: x, "$_^$": 3 * x + 0.3 * noise}
-    page = chapter(rows, NEW_PATH="new.csv", SAVE_AS="new.csv")
-    assert page["verdict"].headline.startswith("No better than a straight line.")
-    saved = read_table(tmp_path / "new-2.csv")
-    assert list(saved["who"]) == ["'=me", "you"]
-    assert saved["predicted $_^$"][0] == pytest.approx(3, abs=0.2)
-    assert saved["caution"][1].startswith("outside")
-
-
-def test_pure_noise(chapter):
-    rows = dict(zip("aby", np.random.default_rng(0).normal(size=(3, 80)), strict=True))
-    assert chapter(rows)["verdict"].headline.startswith("No better than the mean.")
+    (tmp_path / "new.csv").write_text(f"who,{name},k\n=me,1.00,a\n007,100,c\n", encoding="utf-8")
+    rows = {name: line(40)["x"], "k": ["a", "$_^$"] * 20, "$_^$": line(40)["y"]}
+    page = chapter(rows, NEW_PATH="new.csv", SAVE_AS="new.csv", KEEP_AS="model.pickle")["page"]
+    assert page.model.verdict().headline.startswith("No better than a straight line.")
+    saved, written = read_both(tmp_path / "new-2.csv")
+    assert written.iloc[:, :2].to_numpy().tolist() == [["'=me", "1.00"], ["007", "100"]]
+    assert saved["predicted $_^$"][0] == pytest.approx(3, abs=0.3)
+    assert "outside" in saved["caution"][1]
+    kept = pickle.loads((tmp_path / "model.pickle").read_bytes())
+    pd.testing.assert_frame_equal(kept.predict(read_table("new.csv")), page.predictions)
 
 
 def test_twelve_dated_rows_as_a_forecast(chapter):
     rows = {"day": pd.date_range("2024-01-01", periods=12)[::-1], "y": np.sin(np.arange(12) / 2)}
-    page = chapter(rows, HOLD_OUT_LATEST="day")
-    assert page["verdict"].headline == "Too few rows to tell."
-    assert sorted(page["test"]) == [0, 1, 2]
+    page = chapter(rows, AHEAD=2)["page"]
+    assert page.model.verdict().headline == "Too few rows to tell."
+    assert list(page.predictions["day"].dt.day) == [13, 14]
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"PATH": "absent.csv"}, "no file at"),
+        ({"PATH": "mine.csv", "TARGET": "z"}, "no column 'z'"),
+        ({"PATH": "mine.csv", "GROUP": "who"}, "no column 'who'"),
+        ({"PATH": "mine.csv", "AHEAD": 3}, "Only a forecast"),
+    ],
+)
+def test_after_a_refusal_nothing_earlier_is_saved(chapter, tmp_path, settings, words):
+    assert len(chapter(line(8))["page"].predictions) == 1
+    page = chapter(SAVE_AS="out.csv", **settings)["page"]
+    with pytest.raises(AttributeError, match=f"Settle this in section .*{words}"):
+        len(page.predictions)
+    assert not (tmp_path / "out.csv").exists()
+
+
+def test_a_saved_copy_of_the_old_chapter_still_runs(chapter, tmp_path):
+    names = chapter(notebook=SAVED_COPY, SAVE_AS="out.csv")
+    assert names["verdict"].headline == "Better than a straight line. The bands look about right."
+    assert len(read_table(tmp_path / "out.csv")) == 8
+
+
+def test_the_old_chapter_on_pure_noise_as_a_forecast(chapter):
+    rows = {"day": pd.date_range("2024-01-01", periods=80), "y": line(80)["x"]}
+    names = chapter(rows, SAVED_COPY, HOLD_OUT_LATEST="day")
+    assert names["verdict"].headline.startswith("No better than the mean.")
+    assert sorted(names["test"]) == list(range(60, 80))

@@ -92,12 +92,13 @@ def test_start_opens_jupyterlab_on_the_first_notebook(small_book, tmp_path, monk
     monkeypatch.setattr(os, "execve", lambda python, command, environment: sys.exit(command))
     with pytest.raises(SystemExit) as launched:
         cli.main(["start", "my work"])
-    assert launched.value.code[:5] == [
+    assert launched.value.code[:6] == [
         sys.executable,
         "-m",
         "jupyterlab",
         f"--ServerApp.root_dir={tmp_path.resolve() / 'my work'}",
         "--LabApp.default_url=/lab/tree/00_start_here.ipynb",
+        "--ServerApp.tornado_settings={'websocket_max_message_size': 100100000}",
     ]
 
 

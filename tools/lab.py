@@ -24,6 +24,7 @@ from typing import Any
 import nbformat
 from playwright.sync_api import Locator, Page, sync_playwright
 
+from gpcore.workbook.start import upload_option
 from tools.execute import METADATA
 
 CHROMIUM = shutil.which("chromium")
@@ -38,6 +39,7 @@ SERVER_OPTIONS = [
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     "--LabApp.extension_manager=readonly",
     "--LanguageServerManager.autodetect=False",
+    upload_option(),
 ]
 PRIVATE_FOLDERS = [
     "JUPYTER_CONFIG_DIR",
@@ -123,6 +125,14 @@ class Lab:
             self.page.keyboard.press("ControlOrMeta+a")
             self.page.keyboard.insert_text(retyped)  # key by key, the editor would add indents
         self.command("notebook:run-cell")
+        return cell
+
+    def upload(self, label: str, path: Path) -> Locator:
+        """Pick a file with the upload button of this label. Returns its cell, without waiting."""
+        cell = self.cell(label)
+        with self.page.expect_file_chooser() as dialog:
+            cell.get_by_role("button", name=label).click()
+        dialog.value.set_files(path)
         return cell
 
     def explorer(self, text: str) -> Locator:

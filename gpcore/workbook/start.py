@@ -54,11 +54,19 @@ def lay_out(folder: Path) -> None:
     print(f"Begin with {folder / FIRST}. For a fresh copy of a file, rename yours and start again.")
 
 
+def upload_option() -> str:
+    """Lets chapter 8's button send any file that `read_table` takes. Jupyter's limit is 10 MB."""
+    from gpcore.workbook.tables.files import MAX_BYTES  # here, since it imports pandas
+
+    settings = {"websocket_max_message_size": MAX_BYTES + 100_000}  # the file and its wrapping
+    return f"--ServerApp.tornado_settings={settings}"
+
+
 def launch(folder: Path) -> int:
     """Run JupyterLab until it is shut down."""
     root = folder.resolve()
     command = [sys.executable, "-m", "jupyterlab", f"--ServerApp.root_dir={root}"]
-    command.append(f"--LabApp.default_url=/lab/tree/{FIRST}")
+    command += [f"--LabApp.default_url=/lab/tree/{FIRST}", upload_option()]
     if os.name == "posix" and os.geteuid() == 0:
         command.append("--allow-root")  # as in a container, where Jupyter would refuse to start
     # So that `!gpcore check .` works in a notebook, though the environment was never activated.

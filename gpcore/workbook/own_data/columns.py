@@ -35,22 +35,26 @@ def kind(column: pd.Series) -> str:
     return "numbers" if is_numeric_dtype(column) else "text"
 
 
-def obstacle(column: pd.Series) -> str | None:
+def obstacle(column: pd.Series, categories: bool = False) -> str | None:
     """Why a model cannot use this column, if it cannot: "empty", "text" or "constant"."""
+    if categories and kind(column) == "text":
+        return "constant" if column.nunique() < 2 else None
     if kind(column) in ("empty", "text"):
         return kind(column)
     return "constant" if pd.Series(as_numbers(column)).nunique() < 2 else None
 
 
-def usable(table: pd.DataFrame) -> list[str]:
-    return [name for name in table if not obstacle(table[name])]
+def usable(table: pd.DataFrame, categories: bool = False) -> list[str]:
+    return [name for name in table if not obstacle(table[name], categories)]
 
 
-def possible_targets(table: pd.DataFrame) -> list[str]:
-    targets = [name for name in usable(table) if kind(table[name]) == "numbers"]
-    if not targets or len(usable(table)) < 2:
+def possible_targets(table: pd.DataFrame, categories: bool = False) -> list[str]:
+    columns = usable(table, categories)
+    targets = [name for name in columns if kind(table[name]) == "numbers"]
+    if not targets or len(columns) < 2:
+        other = "to predict it from" if categories else "of numbers or dates"
         raise ValueError(
-            "A model needs a column of numbers to predict, and another of numbers or dates. "
+            f"A model needs a column of numbers to predict, and another {other}. "
             f"Neither may be constant.\n{describe(table)}"
         )
     return targets
@@ -59,7 +63,8 @@ def possible_targets(table: pd.DataFrame) -> list[str]:
 def describe(table: pd.DataFrame) -> str:
     """What was read: a line for each column, then the reader's notes."""
     width = max(len(str(name)) for name in table)
-    lines = [f"{len(table):,} rows and {table.shape[1]} columns"]
+    source = f" in {table.attrs['source']}" if "source" in table.attrs else ""
+    lines = [f"{len(table):,} rows and {table.shape[1]} columns{source}"]
     for name, column in table.items():
         if kind(column) in ("empty", "text"):
             extent = (
@@ -139,13 +144,16 @@ def prepare(table: pd.DataFrame, target: str, inputs: Sequence[str] | None = Non
     return Prepared(X, y, target, chosen, dates, "\n".join(lines))
 
 
-def check_columns(table: pd.DataFrame, target: str, inputs: Sequence[str]) -> None:
+def check_columns(
+    table: pd.DataFrame, target: str, inputs: Sequence[str], categories: bool = False
+) -> None:
     """Refuse columns that are absent, or that a model cannot use."""
     for name in [target, *inputs]:
         if name not in table:
             raise ValueError(f"The table has no column {name!r}. It has {list(table)}.")
-        if reason := obstacle(table[name]):
-            raise ValueError(f"{name!r} is {reason}, so a model cannot use it.")
+        if reason := obstacle(table[name], categories and name != target):
+            part = "the target" if name == target else "an input"
+            raise ValueError(f"{name!r} is {reason}, so it cannot be {part}.")
     if kind(table[target]) == "dates":
         raise ValueError(f"{target!r} holds dates. A date can be an input, but not the target.")
     if target in inputs:

@@ -1,8 +1,10 @@
 """Predictions for new rows, beside the rows themselves, and a safe way to save them."""
 
+import re
 from collections.abc import Mapping
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +14,36 @@ from gpcore.prior import Posterior
 from gpcore.workbook.checking import Z95
 from gpcore.workbook.own_data.columns import Prepared, kind
 from gpcore.workbook.spreadsheets import inert
+from gpcore.workbook.tables import Upload, read_table
+
+SIGNED = re.compile(r"[-+][\w\s.,'%$€£°+-]*")  # no bracket, bar or bang, so it can call nothing
+MOST_AHEAD = 100_000
+
+
+def read_both(file: str | Path | Upload, **options: Any) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """`read_table`'s table, and the same cells as the file spelt them."""
+    return read_table(file, **options), read_table(file, **options, as_written=True)
+
+
+def rows_ahead(rows: pd.DataFrame, time: str | None, steps: int) -> pd.DataFrame:
+    """The next `steps` values of the column `time`, at the spacing of its latest ones."""
+    if time is None:
+        raise ValueError("Only a forecast can look ahead. Set TIME, or set AHEAD = None.")
+    if not isinstance(steps, int) or not 0 < steps <= MOST_AHEAD:
+        raise ValueError(f"AHEAD must be a whole number from 1 to {MOST_AHEAD:,}, not {steps!r}.")
+    seen = rows[time].dropna().drop_duplicates().sort_values().tail(25)
+    last, step = seen.iloc[-1], seen.diff().median()
+    if kind(seen) == "dates":
+        months = (12 * seen.dt.year + seen.dt.month).diff()
+        if seen.dt.is_month_end.all():
+            step = pd.offsets.MonthEnd(int(months.min()))
+        elif seen.dt.day.nunique() == 1 and months.min() > 0:
+            step = pd.DateOffset(months=int(months.min()))
+        elif step == pd.Timedelta(days=1) and len(seen) > 5 and seen.dt.day_of_week.max() < 5:
+            step = pd.offsets.BusinessDay()
+    ahead = pd.DataFrame({time: [last + step * number for number in range(1, steps + 1)]})
+    ahead.attrs["source"] = f"the next {steps:,} steps of {time}"
+    return ahead
 
 
 def predict_rows(posterior: Posterior, data: Prepared, rows: pd.DataFrame) -> pd.DataFrame:
@@ -59,11 +91,13 @@ def beside(
 
 def preview(predictions: pd.DataFrame, most: int = 10) -> str:
     """The first few predictions, to the precision that their bands justify."""
+    title, rows = predictions.attrs.get("title"), predictions.attrs.get("source", "new rows")
+    lines = [f"From the model of {title}, for {rows}:"] if title else []
     if predictions.empty:
-        return "There are no rows to predict. Upload some, or set NEW_PATH."
-    lines = [f"{'':3}{'prediction':>12}  {'95% band':^22}  caution"]
+        return "\n".join([*lines, "There are no rows to predict. Upload some, or set NEW_PATH."])
+    lines.append(f"{'':3}{'prediction':>12}  {'95% band':^22}  caution")
     for number, (mean, low, high, caution) in enumerate(predictions.iloc[:most, -4:].values, 1):
-        if np.isnan(mean):
+        if not np.isfinite(mean):
             value, band = "none", ""
         else:
             places = int(np.clip(1 - np.floor(np.log10(high - low or 1)), 0, 8))
@@ -73,23 +107,37 @@ def preview(predictions: pd.DataFrame, most: int = 10) -> str:
     return "\n".join([*lines, f"Rows: {len(predictions):,}, of which {flagged:,} have a caution."])
 
 
-def save_csv(table: pd.DataFrame, path: str | Path) -> Path:
-    """Write to `path`, or to NAME-2.csv, NAME-3.csv, … if it is taken. Returns the path used."""
-    wanted = Path(path).expanduser()
-    if wanted.suffix.lower() != ".csv":
-        raise ValueError(f"The file will be a CSV, so end its name in .csv, not {wanted.name!r}.")
+def save_csv(table: pd.DataFrame, path: str | Path, written: pd.DataFrame | None = None) -> Path:
+    """Write a new file, and return its path. `written` has the spelling of the reader's columns."""
+    if (name := Path(path).name)[-4:].lower() != ".csv":
+        raise ValueError(f"The file will be a CSV, so end its name in .csv, not {name!r}.")
     if table.empty:
         raise ValueError("There are no rows to save, so no file was written.")
     safe = table.copy()
-    for name in safe:
-        if kind(safe[name]) == "text":
-            safe[name] = safe[name].map(inert, na_action="ignore")
+    for name in table:
+        is_text = kind(table[name]) == "text"
+        if written is not None and name in written:
+            safe[name] = written[name].loc[table.index].map(inert if is_text else _inert_number)
+        elif is_text:
+            safe[name] = table[name].map(inert, na_action="ignore")
     text = safe.to_csv(index=False, header=[inert(name) for name in safe])
+    return write_new(path, text.encode("utf-8-sig"))  # Excel needs the mark
+
+
+def _inert_number(cell: str) -> str:
+    return cell if SIGNED.fullmatch(cell) else inert(cell)
+
+
+def write_new(path: str | Path, content: bytes) -> Path:
+    """Write to `path`, or to NAME-2, NAME-3, … if it is taken. Returns the path used."""
+    wanted = Path(path).expanduser()
+    if not wanted.parent.is_dir():
+        raise FileNotFoundError(f"There is no folder {wanted.parent}, so nothing was saved.")
     for number in count(1):
         free = wanted if number == 1 else wanted.with_stem(f"{wanted.stem}-{number}")
         try:
-            with free.open("x", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark
-                file.write(text)
+            with free.open("xb") as file:
+                file.write(content)
         except FileExistsError:
             continue
         break

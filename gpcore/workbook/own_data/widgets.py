@@ -1,47 +1,109 @@
 """An upload button and a column chooser. Both keep their state when their cell is run again."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
+from html import escape
 from pathlib import Path
 from typing import Any
 
 import ipywidgets
 import pandas as pd
+import traitlets
 
 from gpcore.workbook import paths
 from gpcore.workbook.own_data.columns import check_columns, possible_targets, usable
-from gpcore.workbook.tables import Upload
+from gpcore.workbook.own_data.job import choose_inputs
+from gpcore.workbook.tables import TableError, Upload
+from gpcore.workbook.tables.files import check_size
 
 EXAMPLE = paths.BUNDLED_DATA / "simulated_heating.csv"
-# Jupyter's server drops a larger message, and the kernel never hears of it.
-WAITING = "No file yet. One over 10 MB will not arrive: give its path instead."
+ON_ITS_WAY = (
+    "{} has not arrived yet. If it never does, give its path instead: a Jupyter that was not "
+    "opened by `gpcore start` drops files over 10 MB."
+)
 
 
 class Panel(ipywidgets.HBox):
     """Controls that leave a sentence, not an object's repr, where no kernel can draw them."""
 
     stand_in = ""
+    on_change: Callable[[], None] | None = None
+
+    def _changed(self) -> None:
+        if self.on_change is not None:
+            self.on_change()
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         return {**super()._repr_mimebundle_(**options), "text/plain": self.stand_in}
 
 
+class Herald(ipywidgets.Label):
+    """Never shown. Linked to a button in the browser, it sends a file's name and size ahead."""
+
+    files: Any = traitlets.List().tag(sync=True)
+
+
 class UploadBox(Panel):
+    """Jupyter's server drops too large a message in silence, and the button that sent it never
+    sends again. So each file is announced in a small message, and each button is used once.
+    """
+
     stand_in = "[Run this cell in JupyterLab to get an upload button.]"
 
     def __init__(self, label: str) -> None:
-        self.file: Upload | None = None
-        self.button = ipywidgets.FileUpload(description=label, layout={"width": "14em"})
-        self.forget = ipywidgets.Button(description="Forget it", disabled=True)
-        self.status = ipywidgets.Label(WAITING)
-        super().__init__([self.button, self.forget, self.status])
+        super().__init__()
+        self._label = label
+        self.forget = ipywidgets.Button(description="Forget it", layout={"flex": "none"})
+        self.forget.on_click(lambda _: self._hold(None))
+        self.status = ipywidgets.HTML()
+        self._new_button()
+        self._hold(None)
+
+    @property
+    def file(self) -> Upload | None:
+        """The latest file, if any. After a failed upload this raises: no older file stands in."""
+        if self._trouble:
+            raise TableError(self._trouble)
+        return self._file
+
+    def _new_button(self) -> None:
+        layout = {"width": "14em", "flex": "none"}
+        self.button = ipywidgets.FileUpload(description=self._label, layout=layout)
+        self.herald = Herald()
+        ipywidgets.jsdlink((self.button, "value"), (self.herald, "files"))
+        self.herald.observe(self._expect, "files")
         self.button.observe(self._receive, "value")
-        self.forget.on_click(lambda _: setattr(self.button, "value", ()))
+        self.children = [self.button, self.forget, self.status]
+
+    def _expect(self, change: dict[str, Any]) -> None:
+        if change["new"] and change["owner"] is self.herald:
+            name, size = change["new"][-1]["name"], change["new"][-1]["size"]
+            self._new_button()
+            self._hold(None, _too_large(name, size) or ON_ITS_WAY.format(name))
 
     def _receive(self, change: dict[str, Any]) -> None:
-        files = [Upload(file["name"], bytes(file["content"])) for file in change["new"]]
-        self.file, self.forget.disabled = (files[-1], False) if files else (None, True)
-        self.status.value = "Received. Now run the cells below." if files else WAITING
+        if change["new"]:
+            sent, button = change["new"][-1], change["owner"]
+            if button is self.button:
+                self._new_button()
+            trouble = _too_large(sent["name"], len(sent["content"]))
+            self._hold(None if trouble else Upload(sent["name"], bytes(sent["content"])), trouble)
+            button.close()  # it holds a copy of the file
+
+    def _hold(self, file: Upload | None, trouble: str = "") -> None:
+        self._file, self._trouble = file, trouble
+        self._changed()
+        told = f"Received {file.name}. Now run the cells below." if file else "No file yet."
+        self.status.value = escape(trouble or told)
+        self.forget.disabled = not (file or trouble)
+
+
+def _too_large(name: str, size: int) -> str:
+    try:
+        check_size(size, what=name)
+    except TableError as refusal:
+        return str(refusal)
+    return ""
 
 
 @cache
@@ -53,17 +115,19 @@ def upload_box(label: str) -> UploadBox:
 class ColumnChooser(Panel):
     stand_in = "[Run this cell in JupyterLab to choose the target and the inputs from lists.]"
 
-    def __init__(self, targets: Sequence[str], columns: Sequence[str]) -> None:
-        self.target_list = ipywidgets.Dropdown(
-            description="Target", options=targets, value=targets[-1]
-        )
+    def __init__(
+        self, targets: Sequence[str], columns: Sequence[str], usual: Sequence[str], target: str
+    ) -> None:
+        self.target_list = ipywidgets.Dropdown(description="Target", options=targets, value=target)
         self.input_list = ipywidgets.SelectMultiple(
-            description="Inputs", options=columns, value=columns, rows=min(len(columns), 12)
+            description="Inputs", options=columns, value=usual, rows=min(len(columns), 12)
         )
         super().__init__([self.target_list, self.input_list])
-        self._columns = columns
+        self._columns, self._usual = columns, usual
         self._offer_other_columns()
         self.target_list.observe(lambda _: self._offer_other_columns(), "value")
+        for each in self.children:
+            each.observe(lambda _: self._changed(), "value")
 
     def _offer_other_columns(self) -> None:
         """A former target comes back unselected: a second outcome is rarely a fair input."""
@@ -79,26 +143,51 @@ class ColumnChooser(Panel):
     def inputs(self) -> list[str]:
         return [name for name in self._columns if name in self.input_list.value]
 
+    @property
+    def own_inputs(self) -> list[str] | None:
+        """None if they are the usual ones, so that `learn` says why it leaves the others out."""
+        usual = [name for name in self._usual if name != self.target]
+        return None if self.inputs == usual and not self.input_list.disabled else self.inputs
+
 
 def choose_columns(
-    table: pd.DataFrame, target: str | None = None, inputs: Sequence[str] | None = None
+    table: pd.DataFrame,
+    target: str | None = None,
+    inputs: Sequence[str] | None = None,
+    *,
+    categories: bool = False,
 ) -> ColumnChooser:
-    """Lists that start from these choices, or from the last column of numbers and all the rest."""
-    targets = possible_targets(table)
-    first = targets[-1] if target is None else target
+    """Lists that start from the last column of numbers and all the rest. A typed choice locks its
+    list. With `categories`, the inputs are those that `learn` can use, not only `prepare`.
+    """
+    targets, columns = possible_targets(table, categories), usable(table, categories)
     named = (inputs,) if isinstance(inputs, str) else tuple(inputs or ())
-    check_columns(table, first, named)
-    return _chooser(tuple(targets), tuple(usable(table)), first, named)
+    targets = [name for name in targets if name not in named] or targets
+    first = targets[-1] if target is None else target
+    check_columns(table, first, named, categories)
+    usual = columns
+    if categories:
+        usual = choose_inputs(table, {"the target": first, "time": None}, None)[0]
+    typed = target, inputs is None or named
+    chooser = _chooser(tuple(targets), tuple(columns), tuple(usual), first, typed)
+    chooser.target_list.disabled = target is not None
+    chooser.input_list.disabled = inputs is not None
+    if target is not None:
+        chooser.target_list.value = first
+    if inputs is not None:
+        chooser.input_list.value = named
+    return chooser
 
 
 @cache
 def _chooser(
-    targets: tuple[str, ...], columns: tuple[str, ...], target: str, inputs: tuple[str, ...]
+    targets: tuple[str, ...],
+    columns: tuple[str, ...],
+    usual: tuple[str, ...],
+    first: str,
+    typed: object,  # only a key: other typing gives other lists
 ) -> ColumnChooser:
-    chooser = ColumnChooser(targets, columns)
-    chooser.target_list.value = target
-    chooser.input_list.value = inputs or chooser.input_list.options
-    return chooser
+    return ColumnChooser(targets, columns, usual, first)
 
 
 def caption(file: str | Path | Upload) -> str:
