@@ -48,11 +48,11 @@ def ets(history: Array, season: int, ahead: int) -> Array:
 
 def scores(forecaster: Forecaster, series: Any, season: int) -> list[float]:
     """MASE, CRPS on the same scale, the 95% band's share, and seconds."""
-    history, future, start = np.asarray(series.x, float), np.asarray(series.xx), time.perf_counter()
+    history, future, start = np.asarray(series.x, float), np.asarray(series.xx), time.process_time()
     with warnings.catch_warnings(action="ignore"):
         middle, low, high, *quantiles = forecaster(history, season, len(future))
     seconds, scale = (
-        time.perf_counter() - start,
+        time.process_time() - start,
         np.abs(history[season:] - history[:-season]).mean(),
     )
     errors = future - np.array(quantiles)
@@ -71,7 +71,7 @@ def main(every: int = 1) -> None:
         for method, (mase, crps, held, seconds) in zip(["`learn`", "ETS"], found, strict=True):
             figures = [f"{mase:.3f}", f"{crps:.3f}", f"{held:.1%}", f"{seconds:.3f}"]
             rows.append([f"{name} ({len(chosen)})", method, *figures])
-    header = ["Series", "Model", "MASE", "CRPS", "In the 95% band", "Seconds each"]
+    header = ["Series", "Model", "MASE", "CRPS", "In the 95% band", "Processor seconds each"]
     method = f"`python -m benchmarks.forecasts {every}`. {machine(['statsmodels'])}"
     publish("accuracy.md", "forecasts", f"{table(header, rows)}\n\n{method}")
 

@@ -1,5 +1,6 @@
 """`learn` on awkward real tables, beside scikit-learn's GP, a straight line and NGBoost."""
 
+from contextlib import redirect_stdout
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,9 @@ def ngboost(X: Array, y: Array, X_new: Array) -> Any:
     model = NGBRegressor(
         verbose=False, early_stopping_rounds=30, validation_fraction=0.2, random_state=0
     )
-    found = model.fit(X, y).pred_dist(X_new, max_iter=model.best_val_loss_itr + 1).params
+    with redirect_stdout(None):
+        model.fit(X, y)
+    found = model.pred_dist(X_new, max_iter=model.best_val_loss_itr + 1).params
     return stats.norm(found["loc"], found["scale"])
 
 

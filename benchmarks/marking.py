@@ -1,10 +1,11 @@
-"""Time `gpcore mark` on a class of 100 mixed submissions, and each check cell."""
+"""Time `gpcore mark` on a class of 300 mixed submissions, and each check cell."""
 
 import csv
 import json
 import subprocess
 import sys
 import tempfile
+import time
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
@@ -12,14 +13,19 @@ from pathlib import Path
 import nbformat
 
 from benchmarks.report import publish, table
-from benchmarks.timing import machine, seconds
+from benchmarks.timing import machine
 from gpcore.workbook import paths
 from gpcore.workbook.copies import student_copy
 from gpcore.workbook.exercises.catalogue import catalogue, worked_cell
 from gpcore.workbook.start import SKELETON
 
 CLASSES = Path(__file__).parents[1] / "tests" / "hand_ins" / "release_0_1_gp_assignment.py"
-MARK = "import sys; from gpcore.workbook.cli import main; sys.exit(main())"
+MARK = """
+import resource
+from gpcore.workbook.cli import main
+main()
+print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+"""
 # A fresh process that has made the set-up cells' imports, as at a notebook's first check.
 CHECK = """
 import json, sys, time
@@ -85,20 +91,22 @@ def kinds() -> dict[str, tuple[int, Writer, int]]:
     }
 
 
-def mark_class(root: Path) -> tuple[float, Counter[str]]:
+def mark_class(root: Path, hundreds: int) -> tuple[float, float, Counter[str]]:
     hand_ins, out, deserved, counts = root / "hand-ins", root / "marks.csv", {}, Counter[str]()
     hand_ins.mkdir()
     for kind, (count, write, total) in kinds().items():
-        counts[kind] = count
-        for index in range(count):
+        counts[kind] = count * hundreds
+        for index in range(count * hundreds):
             write(hand_ins / f"{index} {kind}")
             deserved[f"{index} {kind}"] = total
     command = [sys.executable, "-c", MARK, "mark", str(hand_ins), "--out", str(out)]
-    elapsed = seconds(lambda: subprocess.run(command, check=True))
+    start = time.perf_counter()
+    megabytes = float(subprocess.check_output(command).split()[-1]) / 1024
+    elapsed = time.perf_counter() - start
     with out.open(encoding="utf-8", newline="") as file:
         totals = {Path(row["submission"]).stem: float(row["total"]) for row in csv.DictReader(file)}
     assert totals == deserved
-    return elapsed, counts
+    return elapsed, megabytes, counts
 
 
 def check_time(exercise_id: str, source: str) -> float:
@@ -108,13 +116,17 @@ def check_time(exercise_id: str, source: str) -> float:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as root:
-        elapsed, counts = mark_class(Path(root))
+    rows = []
+    for hundreds in (3, 1):
+        with tempfile.TemporaryDirectory() as root:
+            elapsed, megabytes, counts = mark_class(Path(root), hundreds)
+        rows.append([counts.total(), f"{elapsed:.0f}", f"{megabytes:.0f}"])
     slowest = max(check_time(name, worked_cell(name)) for name in catalogue())
     paragraphs = [
-        f"`gpcore mark` took **{elapsed:.0f} s** for {counts.total()} submissions, in the sandbox, "
-        "and gave each the total that it deserves.",
-        table(["Submission", "Number"], counts.items()),
+        table(["Submissions", "`gpcore mark` (s)", "The marker's peak memory (MB)"], rows[::-1]),
+        "They ran in the sandbox, and each got the total that it deserves. Every hundred holds: "
+        + "; ".join(f"{kind}, {count}" for kind, count in counts.items())
+        + ".",
         f"The first check of a right answer in a new kernel takes {slowest:.2f} s at most. "
         "[Exercises](exercises.md) has the times for wrong ones.",
         f"`python -m benchmarks.marking`. {machine()}",

@@ -100,7 +100,7 @@ def test_a_typing_error_is_named_and_widens_no_band(rng, column, factor):
 def test_a_code_for_a_gap_stops_the_fit_with_its_argument(rng):
     table = pd.DataFrame({"x": rng.uniform(0, 5, 40), "y": rng.normal(15, 3, 40)})
     table.loc[[3, 9], "y"] = -99.99
-    with pytest.raises(ValueError, match=r"'y' holds -99.99 in 2 row.*missing=\[-99.99\]"):
+    with pytest.raises(ValueError, match=r"'y' holds -99.99 in 2 of its rows.*missing=\[-99.99\]"):
         learn(table, "y")
     assert "38 of 40 rows" in str(learn(table, "y", missing=[-99.99]))
     assert "40 of 40 rows" in str(learn(table, "y", missing=[]))
@@ -190,6 +190,12 @@ def test_the_verdict_is_on_the_kind_of_model_that_predicts(rng, monkeypatch):
     assert all("sparse" in str(each) for each in [model, *(m for m, _ in model.verdict().folds)])
     assert sorted(model.verdict().held_out.index) == list(range(1, 151))
     assert "y in &lt;b&gt;waves.csv: Better than a straight line" in model.verdict()._repr_html_()
+
+
+def test_errors_that_run_together_do_not_prove_a_forecast_better():
+    y, drift = np.zeros(24), np.linspace(1, 5, 24)
+    rival = drift + np.linspace(-0.3, 1.2, 24)
+    assert "could be luck" in verdict_on(Scores(y, drift, rival, y + 50, drift / 3)).reasons
 
 
 def test_bands_that_fail_at_one_end_are_not_called_about_right(rng):

@@ -50,11 +50,8 @@ def pointer(clue: Clue, is_named: bool = False) -> list[str]:
         start = f"{right}Look from line {clue.line} on, and at what it takes from the lines above:"
         return [start, quoted] if right or is_named else []
     if clue.kind == QUANTITY:
-        told = (
-            "With the right value in the marked place, the rest of your answer passes every case."
-        )
-        if clue.unsure:
-            told += f" The cause is there, or in what it takes from {_lines(clue.unsure)}."
+        where = "the marked part" + (f" and {_lines(clue.unsure)}" if clue.unsure else "")
+        told = f"With the right value from {where}, the rest of your answer passes every case."
         return [f"{right}Look at {_place(clue)}:", quoted, told]
     told = f"The marked part needs {clue.kind}. "
     if not clue.is_all:

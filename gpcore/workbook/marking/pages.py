@@ -22,7 +22,7 @@ PAGE = """<!doctype html>
 <meta name="color-scheme" content="light dark">
 <title>{title}</title>
 <style>
-body {{ font: 16px/1.45 system-ui, sans-serif; max-width: 62em; margin: 1.5em auto; padding: 0 .8em;
+body {{ font: 16px/1.45 system-ui, sans-serif; max-width: 76em; margin: 1.5em auto; padding: 0 .8em;
   overflow-wrap: anywhere }}
 h1 {{ font-size: 1.5em }}
 table {{ border-collapse: collapse; margin: .6em 0 }}
@@ -31,7 +31,7 @@ th, td {{ text-align: left; vertical-align: top; padding: .25em .8em .25em 0;
 pre {{ font-size: .85em }}
 .question {{ display: flex; flex-wrap: wrap; gap: 0 2em; align-items: flex-start }}
 .rubric {{ flex: 1 1 16em }}
-.answers {{ flex: 2 1 24em; min-width: 0 }}
+.answers {{ flex: 3 1 24em; min-width: 0 }}
 .answer {{ white-space: pre-wrap; overflow-x: auto;
   border-left: 3px solid #8886; padding-left: .8em }}
 @media (min-width: 50em) {{ .rubric {{ position: sticky; top: 1em }} }}

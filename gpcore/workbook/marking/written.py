@@ -17,7 +17,7 @@ from gpcore.workbook.copies import YOUR_ANSWER
 MAX_ANSWER = 20_000  # characters
 FORMULA = re.compile(r"(\$\$.+?\$\$|\\begin\{\w+\*?\}.+?\\end\{\w+\*?\}|\$[^$\n]+\$)", re.DOTALL)
 # Only these come through from a formula: none can link, load or run anything.
-ATTRIBUTES = {"display", "mathvariant", "stretchy", "fence", "form", "accent", "columnalign"}
+ATTRIBUTES = {"display", "mathvariant", "stretchy", "fence", "form", "accent", "width"}
 TAGS = "math mrow mi mn mo mtext mfrac msqrt mroot msub msup msubsup mover munder munderover"
 TAGS += " mtable mtr mtd mspace"
 
@@ -52,7 +52,7 @@ def answers_in(cells: Sequence[Mapping[str, Any]]) -> dict[str, str]:
 
 def readable(text: str) -> str:
     """As HTML: the text as it was typed, and its formulas in MathML."""
-    pieces = FORMULA.split(text)
+    pieces = FORMULA.split(re.sub(r"\s*(\$\$)\s*", r"\1", text))  # a block makes its own gap
     return "".join(_formula(p) if index % 2 else html.escape(p) for index, p in enumerate(pieces))
 
 

@@ -28,7 +28,7 @@ from gpcore.workbook.own_data.job import Job
 from gpcore.workbook.own_data.regression import Regression
 from gpcore.workbook.own_data.seasons import seasons
 
-WORTH = 1.0  # nats that a transform must gain
+WORTH = 2.0  # nats that a transform must gain
 MOST_STRAYS = 3
 FAR_OUT = 5.5  # standard deviations
 FORECAST_TAIL = 5.0  # the future holds surprises that no left-out row of the past can show
@@ -171,7 +171,7 @@ def account(job: Job, choice: Choice) -> list[str]:
             return f"{each.name} ({len(each.levels)} levels)"
         return f"{each.name} (its logarithm, as it is skewed)" if each.knee else str(each.name)
 
-    told = [f"The inputs are {', '.join(map(described, choice.features))}."]
+    told = [f"It predicts from {', '.join(map(described, choice.features))}."]
     if choice.warp.power != 1:
         told.append(f"{job.target} is modelled by {choice.warp}, which the evidence prefers.")
     if job.error is not None:

@@ -135,7 +135,7 @@ def refuse_codes(table: pd.DataFrame, names: Iterable[str]) -> None:
                     counts[end] > 1 or (value < 0 < rest[0] and CODE.fullmatch(f"{value:.10g}"))
                 ):
                     found.setdefault(
-                        value, f"{name!r} holds {value:.10g} in {counts[end]:,} row(s)"
+                        value, f"{name!r} holds {value:.10g} in {counts[end]:,} of its rows"
                     )
     if found:
         codes = ", ".join(f"{value:.10g}" for value in found)

@@ -1,5 +1,6 @@
 """Judge a model by learning it again without some rows, and predicting those."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 FOLDS = 5
 ENOUGH = 400  # held-out rows; a larger table needs fewer folds
 MOST_AHEAD = 500
+SUBJECT = re.compile(f"{IDENTIFIER.pattern}|(?i:subject|patient|participant|person|animal|batch)")
 
 
 def splits(job: Job) -> Iterator[NDArray[np.bool_]]:
@@ -77,10 +79,10 @@ def assess(model: "Model", learn_from: Callable[[pd.DataFrame], "Model"]) -> Ver
         folds.append((refit, test))
     if not frames:
         return Verdict("Too few rows to tell.", "None could be held out. Collect more.", job.title)
-    held_out = pd.concat(frames)
+    held_out, times = pd.concat(frames), f", {len(folds)} times over" * (len(folds) > 1)
     rival_name, how = (
         "a straight line",
-        f"It was learnt again {len(folds)} time(s), each without a fifth of the rows.",
+        f"It was learnt again without a fifth of the rows{times}.",
     )
     if job.time is not None:
         rival_name = (
@@ -122,7 +124,7 @@ def likely_group(job: Job) -> str | None:
             others = table[[other for other in job.inputs if other != name]]
             within = others.groupby(column, observed=True).nunique().max()
             fixes = int((within == 1).sum())
-            is_label = is_category(column) or bool(IDENTIFIER.fullmatch(str(name)))
+            is_label = is_category(column) or bool(SUBJECT.fullmatch(str(name)))
             if fixes or (is_label and count >= 10):
                 found.append((is_label, fixes, count, name))
     return max(found, key=lambda entry: entry[:3])[-1] if found else None

@@ -66,7 +66,11 @@ def _size(errors: Array) -> float:
 def beats(y: Array, model: Array, rival: Array) -> bool:
     """A worthwhile gain in RMSE, confirmed row by row by a paired t test of the absolute errors."""
     gains = np.abs(y - rival) - np.abs(y - model)
-    margin = stdtrit(len(y) - 1, 1 - LUCK) * gains.std(ddof=1) / np.sqrt(len(y))
+    # A forecast's errors run together, and then count as fewer.
+    swings = gains - gains.mean()
+    carry = np.clip((swings[1:] * swings[:-1]).sum() / ((swings**2).sum() or 1), 0, 1)
+    count = max(len(y) * (1 - carry) / (1 + carry), 2)
+    margin = stdtrit(count - 1, 1 - LUCK) * gains.std(ddof=1) / np.sqrt(count)
     return bool(_size(y - model) < WORTHWHILE * _size(y - rival) and gains.mean() > margin)
 
 
@@ -102,12 +106,12 @@ def _accuracy(scores: Scores, name: str) -> tuple[str, str]:
     if beats(y, gp, mean) or beats(y, rival, mean):
         headline, advice = f"No better than {name}.", "The GP has found little more than that."
     else:
-        headline, rival = "No better than the mean.", mean
+        headline, rival, name = "No better than the mean.", mean, "the mean"
         advice = "The model found nothing in these inputs that helps on these rows."
     if _size(y - gp) < WORTHWHILE * _size(y - rival):
-        advice = "The GP is ahead, but by a margin that could be luck. More rows would settle it."
-    elif beats(y, rival, gp):
-        advice = "In fact the GP is worse. Look for mistakes in the data, or try fewer inputs."
+        advice = f"The GP is ahead of {name}, but by a margin that could be luck."
+    elif _size(y - rival) < WORTHWHILE * _size(y - gp):
+        advice = "In fact the GP did worse. Look for mistakes in the data, or try fewer inputs."
     return headline, advice
 
 
@@ -129,7 +133,7 @@ def _bands(scores: Scores) -> tuple[str, str]:
     ):
         return "The bands are too wide.", f"{count} The errors are smaller than the model expects."
     caveat = " With so few rows, only a gross fault would show." if rows < 40 else ""
-    return "The bands look about right.", f"{count} That is near enough to 95%.{caveat}"
+    return "The bands look about right.", f"{count} That is consistent with 95%.{caveat}"
 
 
 def cautions(data: Prepared, train: NDArray[np.int_], test: NDArray[np.int_]) -> list[str]:
