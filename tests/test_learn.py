@@ -91,9 +91,9 @@ def test_a_typing_error_is_named_and_widens_no_band(rng, column, factor):
     clean = pd.DataFrame({"x": x, "y": 50 + 2 * x + rng.normal(size=70)})
     typed = clean.copy()
     typed.loc[11, column] *= factor
-    model = learn(typed, "y")
+    model, reference = learn(typed, "y"), learn(clean, "y")
     assert "Row 12 looks like a typing error" in str(model)
-    assert "typing" not in str(reference := learn(clean, "y"))
+    assert "typing" not in str(reference)
     assert_allclose(widths(model, x=[12, 18]), widths(reference, x=[12, 18]), rtol=0.1)
 
 

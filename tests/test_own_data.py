@@ -110,7 +110,7 @@ def test_no_file_is_written_for_no_rows(tmp_path):
         (200, 1, 1.6, 3, "The bands are too wide."),
         (20, 1, 4, 3, "The bands are too wide."),
         (200, 1, 1, 1.02, "No better than a straight line."),
-        (200, 2, 2, 1, "the GP is worse."),
+        (200, 2, 2, 1, "the GP did worse."),
         (200, 12, 12, 1, "No better than a straight line."),
         (200, 10, 10, 10, "No better than the mean."),
         (9, 1, 1, 3, "Too few rows to tell."),

@@ -511,3 +511,9 @@ def test_numbers_come_back_or_the_reader_asks(rows, marks, style, header):
     np.testing.assert_array_equal(settled, right)
     with contextlib.suppress(TableError):
         np.testing.assert_array_equal(read(content), right)
+
+
+def test_a_month_and_year_before_a_comma_is_not_a_decimal():
+    table = read_table(Upload("a.csv", b"Jan 2024,5\nFeb 2024,7\nMar 2024,12\n"))
+    assert table.iloc[:, 0].dt.month.tolist() == [1, 2, 3]
+    assert table.iloc[:, 1].tolist() == [5, 7, 12]

@@ -17,6 +17,7 @@ from gpcore.workbook.own_data.columns import Prepared
 
 FEWEST_HELD_OUT = 10
 WORTHWHILE = 0.95  # an RMSE must be below this share of its rival's
+PLAIN = 0.6
 LUCK = 0.025  # a result this improbable by chance is believed
 
 
@@ -66,9 +67,10 @@ def _size(errors: Array) -> float:
 def beats(y: Array, model: Array, rival: Array) -> bool:
     """A worthwhile gain in RMSE, confirmed row by row by a paired t test of the absolute errors."""
     gains = np.abs(y - rival) - np.abs(y - model)
-    # A forecast's errors run together, and then count as fewer.
+    # A forecast's errors run together, and then count as fewer, unless the gain speaks for itself.
     swings = gains - gains.mean()
     carry = np.clip((swings[1:] * swings[:-1]).sum() / ((swings**2).sum() or 1), 0, 1)
+    carry *= _size(y - model) > PLAIN * _size(y - rival)
     count = max(len(y) * (1 - carry) / (1 + carry), 2)
     margin = stdtrit(count - 1, 1 - LUCK) * gains.std(ddof=1) / np.sqrt(count)
     return bool(_size(y - model) < WORTHWHILE * _size(y - rival) and gains.mean() > margin)

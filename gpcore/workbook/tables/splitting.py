@@ -26,9 +26,8 @@ def split_lines(lines: list[str], reading: Reading) -> list[str]:
     sample = [line[:1000] for line in filled[:5] + filled[: 4 : -1 - len(filled) // 60]]
     sample = [line for line in sample if not COMMENT.match(line)] or sample or [""]
     reading.quoted_lines = {n for n, line in enumerate(lines[:TOP_ROWS], 1) if line[:1] == '"'}
-    reading.delimiter = mark = reading.delimiter or _delimiter(
-        sample, _marks(sample, lines, reading)
-    )
+    mark = reading.delimiter or _delimiter(sample, _marks(sample, lines, reading))
+    reading.delimiter = mark
     return _aligned(lines, sample) if mark == " " else _delimited(lines, mark, reading)
 
 
@@ -44,7 +43,8 @@ def _delimiter(sample: list[str], candidates: str) -> str:
 
 def _marks(sample: list[str], lines: list[str], reading: Reading) -> str:
     """What may separate cells: not a decimal comma. One that ends a word may be a title's."""
-    pieces = [piece for line in sample for piece in re.split(r"[;|\s]", line) if "," in piece]
+    gap = re.compile(rf"[;|\s]|(?i:{dates.MONTH}) \d{{4}}(?=,)")  # Jan 2024,5 is a month, and 5
+    pieces = [piece for line in sample for piece in gap.split(line) if piece and "," in piece]
     telling = [piece for piece in pieces if not (piece[-1] == "," and piece[:-1].isalpha())]
     inside = (re.search(r"\d,\d", piece) and numbers.parse(piece) for piece in telling)
     if 2 * len(telling) <= len(pieces) or not all(inside):
