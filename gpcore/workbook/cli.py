@@ -21,6 +21,11 @@ def parser() -> argparse.ArgumentParser:
     start.add_argument("folder", nargs="?", type=Path, default=Path("work"), help="default: work")
     start.add_argument("--no-launch", action="store_true", help="do not open JupyterLab")
 
+    update = commands.add_parser(
+        "update", help="bring your copies to this edition; your work stays"
+    )
+    update.add_argument("folder", nargs="?", type=Path, default=Path("work"), help="default: work")
+
     check = commands.add_parser("check", help="check your own answers")
     check.add_argument("path", type=Path, help="gp_assignment.py, a notebook, or your whole folder")
 
@@ -53,6 +58,13 @@ def run(arguments: argparse.Namespace) -> int:
 
         start.lay_out(arguments.folder)
         return 0 if arguments.no_launch else start.launch(arguments.folder)
+
+    if arguments.command == "update":
+        from gpcore.workbook import start, updating
+
+        is_whole = updating.update(arguments.folder)
+        start.write_missing(arguments.folder, quietly=True)
+        return 0 if is_whole else 1
 
     from gpcore.workbook.marking import assignments, batch
 

@@ -1,14 +1,20 @@
 """Derive a student's copy from a worked notebook."""
 
 import ast
+import hashlib
 from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
 
 WORKED_FOLDER = "worked"
+STAMP = "gpcore_cells"  # in a copy's metadata, so that an update can tell what the student changed
 BLANK_BODY = "raise NotImplementedError  # replace this line with your code"
 YOUR_ANSWER = "*Your answer here.* Double-click to edit this cell."
+
+
+def digest(source: str) -> str:
+    return hashlib.sha256(source.replace("\r\n", "\n").strip().encode()).hexdigest()[:12]
 
 
 def blank(source: str) -> str:
@@ -58,4 +64,5 @@ def student_copy(path: Path, linked: bool = True) -> NotebookNode:
     )
     if linked:
         notebook.cells.insert(1, nbformat.v4.new_markdown_cell(link, id="worked-link"))
+    notebook.metadata[STAMP] = {cell.id: digest(cell.source) for cell in notebook.cells}
     return notebook

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import nbformat
 
-from gpcore.workbook import paths
+from gpcore.workbook import paths, updating
 from gpcore.workbook.copies import WORKED_FOLDER, student_copy
 
 SKELETON = Path(__file__).parent / "skeleton" / "gp_assignment.py"
@@ -34,8 +34,8 @@ def contents() -> dict[Path, Callable[[], bytes]]:
     }
 
 
-def lay_out(folder: Path) -> None:
-    """Write what is missing. A file that exists is never touched."""
+def write_missing(folder: Path, quietly: bool = False) -> None:
+    """A file that exists is never touched."""
     if folder.resolve() == paths.NOTEBOOKS:
         raise FileExistsError(f"{folder} holds the worked notebooks. Choose another folder.")
     for needed in (folder, folder / WORKED_FOLDER):
@@ -44,13 +44,21 @@ def lay_out(folder: Path) -> None:
         needed.mkdir(parents=True, exist_ok=True)
     for name, make in contents().items():
         path = folder / name
-        if os.path.lexists(path):
-            print(f"kept   {path}")
-        else:
+        if not os.path.lexists(path):
             data = make()  # first, so that a failure leaves no empty file to be kept next time
             with path.open("xb") as file:
                 file.write(data)
             print(f"wrote  {path}")
+        elif not quietly:
+            print(f"kept   {path}")
+
+
+def lay_out(folder: Path) -> None:
+    write_missing(folder)
+    if any(updating.waiting(folder)):
+        print(
+            f"A newer edition is waiting. `gpcore update {folder}` brings it in; your work stays."
+        )
     print(f"Begin with {folder / FIRST}. For a fresh copy of a file, rename yours and start again.")
 
 
