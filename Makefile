@@ -5,10 +5,13 @@ BIN = .venv/bin
 # With GPCORE_DATA set nothing is downloaded, so tests and benchmarks stay off the network.
 OFFLINE = GPCORE_DATA="$(or $(GPCORE_DATA),$(CURDIR)/data)"
 
-.PHONY: lab test notebooks bench bench-all
+.PHONY: lab check update test notebooks bench bench-all
 
 lab: .venv/workbook
 	$(BIN)/gpcore start
+
+check update: .venv/workbook
+	$(BIN)/gpcore $@ work
 
 # One BLAS thread each, since pytest runs a process per core.
 test: .venv/test
@@ -30,19 +33,20 @@ bench-all: bench .venv/test
 	for name in accuracy large notebooks explorers marking tutor tables; do \
 		$(OFFLINE) $(BIN)/python -m benchmarks.$$name || exit 1; done
 
-%/bin/python:
+# A venv whose making failed has a python and no pip, so pip is what shows that one is whole.
+%/bin/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed. Name one: make PYTHON=python3.12")'
-	$(PYTHON) -m venv $*
-.PRECIOUS: %/bin/python
+	$(PYTHON) -m venv --clear $*
+.PRECIOUS: %/bin/pip
 
-.venv/workbook: pyproject.toml $(PINS) | $(BIN)/python
+.venv/workbook: pyproject.toml $(PINS) | $(BIN)/pip
 	$(BIN)/python $(INSTALL) .
 	touch $@
 
-.venv/test: pyproject.toml $(PINS) | $(BIN)/python
+.venv/test: pyproject.toml $(PINS) | $(BIN)/pip
 	$(BIN)/python $(INSTALL) '.[test]'
 	touch $@ .venv/workbook
 
-.venv-peers/ready: pyproject.toml | .venv-peers/bin/python
+.venv-peers/ready: pyproject.toml | .venv-peers/bin/pip
 	.venv-peers/bin/python $(INSTALL) '.[peers]'
 	touch $@

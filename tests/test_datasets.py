@@ -25,6 +25,7 @@ def served(tmp_path, monkeypatch):
     server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=file.parent))
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     monkeypatch.setattr(datasets, "YACHT_URL", f"http://127.0.0.1:{server.server_port}/{file.name}")
+    monkeypatch.setattr(datasets, "YACHT_MIRROR", f"http://127.0.0.1:{server.server_port}/mirror")
     monkeypatch.setattr(datasets, "YACHT_SHA256", hashlib.sha256(TEXT.encode()).hexdigest())
     monkeypatch.setattr(datasets, "YACHT_VALUES_SHA256", datasets.values_digest(VALUES))
     monkeypatch.setattr(paths, "BUNDLED_DATA", tmp_path / "data")
@@ -55,6 +56,18 @@ def test_a_failed_download_says_where_to_get_and_put_it(served, spoil, cause):
     assert datasets.YACHT_URL in str(caught.value)
     assert str(paths.BUNDLED_DATA / YACHT_FILE) in str(caught.value)
     assert not list(paths.BUNDLED_DATA.iterdir())
+
+
+def test_a_second_address_stands_in_and_others_may_read_the_file(served):
+    served.rename(served.with_name("mirror"))
+    assert_array_equal(datasets.load_yacht().values, VALUES)
+    assert (paths.BUNDLED_DATA / YACHT_FILE).stat().st_mode & 0o044 == 0o044
+
+
+def test_a_folder_that_cannot_be_written_is_named_as_that(served):
+    paths.BUNDLED_DATA.write_text("a file is in the way, which stops root too")
+    with pytest.raises(DataUnavailableError, match=r"read-only.*GPCORE_DATA"):
+        datasets.load_yacht()
 
 
 def test_gpcore_data_never_downloads(served, tmp_path, monkeypatch):

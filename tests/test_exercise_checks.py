@@ -205,6 +205,12 @@ def test_the_summary_totals_the_chapter(shown):
     assert [row.split()[-1] for row in rows] == ["right", "wrong", "attempted"]
 
 
+def test_an_id_or_a_level_may_be_typed_loosely(shown):
+    namespace_of(IMPORTS + RIGHT["task3"][0] + "check('Task3')\nhint('Task 3', '1')")
+    assert shown[0]["text/plain"] == "task3: right (25 of 25 marks)"
+    assert shown[1]["text/plain"].startswith("task3: hint 1 of 3")
+
+
 def test_an_unknown_id_lists_the_known():
     with pytest.raises(ValueError, match="Try q1, q2"):
         notebook.check("task9")

@@ -11,6 +11,7 @@ from answers import planted
 from right_answers import RIGHT
 
 from gpcore.workbook import cli
+from gpcore.workbook.exercises import summary
 from tools.execute import execute
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="marking needs Linux or macOS")
@@ -110,6 +111,12 @@ def test_check_and_summary(work):
         assert not any("calls gpcore" in text for text in shown)
         summaries |= summary
     assert checks == summaries == MARKS
+
+
+def test_the_summary_of_all_chapters(work, capsys, monkeypatch):
+    monkeypatch.chdir(work[0])
+    summary("all")
+    assert {i: marks for i, marks in table_in(capsys.readouterr().out).items() if marks} == MARKS
 
 
 def test_gpcore_check_on_the_folder_and_on_each_file(work, capsys):

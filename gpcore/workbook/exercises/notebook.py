@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from types import ModuleType
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, Literal, ParamSpec, TypeVar
 
 from IPython.display import display
 
@@ -121,8 +121,12 @@ def given(exercise_id: str) -> Any:
 
 
 @in_hand_out
-def summary() -> None:
-    """The marks so far in this chapter."""
+def summary(scope: Literal["chapter", "all"] = "chapter") -> None:
+    """The marks so far in this chapter or, with "all", in every saved file in this folder."""
+    if scope == "all":
+        from gpcore.workbook.marking import batch  # which a single check need not wait for
+
+        return batch.check(Path.cwd())
     namespace = _callers_namespace()
     checked = namespace.get(CHECKED, {})
     chapters = {e.chapter for e in selected().exercises.values() if e.functions[0].name in checked}
@@ -140,7 +144,7 @@ def summary() -> None:
     total, table = progress(
         [Verdict(e, [standing(Answer(e, f, namespace)) for f in e.functions]) for e in exercises]
     )
-    everything = "For all chapters, save your work and run `!gpcore check .` in a new cell."
+    everything = 'For all chapters, save your work and run `summary("all")` in a new cell.'
     _show(f"This chapter: {total}", [table, everything])
 
 
