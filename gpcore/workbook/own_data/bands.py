@@ -145,13 +145,17 @@ def left_out(posterior: Posterior, subjects: Array | None) -> Marginals:
 def width_from(posterior: Posterior, has_subjects: bool) -> Width:
     """If there are subjects, the last column of X numbers them."""
     X, subjects = (posterior.X[:, :-1], posterior.X[:, -1]) if has_subjects else (posterior.X, None)
-    residuals = standardised_residuals(posterior.y, left_out(posterior, subjects))
+    predicted = left_out(posterior, subjects)
+    residuals = standardised_residuals(posterior.y, predicted)
+    # Where errors are mostly not noise, neighbours' errors mirror each other, and that would pass
+    # for a pattern in their size.
+    is_noisy = np.median(posterior.prior.noise_variances(posterior.data) / predicted.variance) > 0.5
     rows = np.random.default_rng(0).permutation(len(X))[:MOST_FOR_UNEVEN]
     X, residuals, subjects = X[rows], residuals[rows], None if subjects is None else subjects[rows]
     # Rows of one subject tell little more than one row would.
     kin = 1 if subjects is None else len(subjects) / len(np.unique(subjects))
     even, factor, tail = best_t(residuals)
-    if len(rows) < FEWEST_FOR_UNEVEN or np.ptp(residuals) == 0:
+    if len(rows) < FEWEST_FOR_UNEVEN or np.ptp(residuals) == 0 or not (is_noisy or has_subjects):
         return Width(factor, tail)
     floor = 0.1 * np.quantile(residuals**2, 0.4) + 1e-12  # a lucky hit is no sign of less noise
     sizes = gpcore.fit(X, np.log(residuals**2 + floor)).posterior

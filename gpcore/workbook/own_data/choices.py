@@ -29,6 +29,7 @@ from gpcore.workbook.own_data.regression import Regression
 from gpcore.workbook.own_data.seasons import seasons
 
 WORTH = 2.0  # nats that a transform must gain
+SHARP = -200  # nats per power²: a peak on which a tenth matters
 MOST_STRAYS = 3
 FAR_OUT = 5.5  # standard deviations
 FORECAST_TAIL = 5.0  # the future holds surprises that no left-out row of the past can show
@@ -136,8 +137,10 @@ def best_transforms(
         ]
         bend, slope, _ = np.polyfit(powers, scores, 2)
         peak = round(-slope / (2 * bend), 1) if bend < -4 else 0.0
-        if 0 < peak < 1 and peak not in powers:
-            best = max(best, tried(best.features, peak), key=lambda choice: choice.score)
+        near = [peak - 0.1, peak, peak + 0.1] if bend < SHARP else [peak]
+        between = {round(power, 1) for power in near if 0.05 < power < 0.95} - set(powers)
+        choices = [best, *(tried(best.features, power) for power in sorted(between))]
+        best = max(choices, key=lambda choice: choice.score)
     return best
 
 
