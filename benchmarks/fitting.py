@@ -17,7 +17,7 @@ from benchmarks.timing import machine, seconds
 from gpcore.arrays import Array
 
 RELEASE = "6eecb2e"
-SIZES = [(50, 2), (50, 30), (300, 1), (300, 6), (700, 4), (1200, 12), (2000, 2), (2000, 8)]
+SIZES = [(50, 2), (50, 30), (300, 1), (300, 6), (700, 4), (1000, 8), (2000, 2)]
 TIME_FIT = """
 import time, numpy as np, gpcore
 X, y = np.load("X.npy"), np.load("y.npy")
@@ -47,7 +47,9 @@ def row(folder: Path, rows: int, width: int) -> list[str]:
     ours = min(seconds(lambda: gpcore.fit(X, y)) for _ in range(2))
     peer = min(scikit_learn(X, y) for _ in range(2 if rows < 1000 else 1))
     others = (f"{time:.2f} ({time / ours:.1f}×)" for time in (released(folder, X, y), peer))
-    return [f"{rows:,} × {width}", f"{ours:.2f}", *others]
+    cells = [f"{rows:,} × {width}", f"{ours:.2f}", *others]
+    print(*cells, flush=True)
+    return cells
 
 
 def main() -> None:
