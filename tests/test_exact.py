@@ -137,3 +137,9 @@ def test_the_mathematics_imports_only_numpy_and_scipy():
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert "gpcore.exact" in loaded
     assert not loaded & {"gpcore.workbook", "matplotlib", "pandas", "sklearn", "IPython"}
+
+
+def test_a_grid_too_large_for_memory_is_refused_at_once():
+    axis = np.linspace(0.1, 1, 1000)
+    with pytest.raises(ValueError, match="the limit is 100,000,000"):
+        gpcore.likelihood_grid([0, 1], [0, 1], axis, axis, axis)
