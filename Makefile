@@ -13,15 +13,14 @@ lab: .venv/workbook
 check update: .venv/workbook
 	$(BIN)/gpcore $@ work
 
-# One BLAS thread each, since pytest runs a process per core. Compiling first spares each kernel
-# that work, where Python writes no cache. In their own order the short files come last, and even out.
+# One BLAS thread each, since pytest runs a process per core. Python must keep its compiled
+# files, or each kernel compiles again. In their own order the short files come last, and even out.
 test: .venv/test .venv/widgets7/ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/python -m compileall -q gpcore
-	$(OFFLINE) OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --nbval --numprocesses auto --maxprocesses 4 \
-		--dist loadfile --no-loadscope-reorder
+	$(OFFLINE) OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --nbval \
+		--numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 notebooks: .venv/test
 	$(OFFLINE) $(BIN)/python -m tools.execute notebooks/*.ipynb

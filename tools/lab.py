@@ -27,7 +27,7 @@ from playwright.sync_api import Locator, Page, sync_playwright
 from gpcore.workbook.start import upload_option
 from tools.execute import METADATA
 
-CHROMIUM = shutil.which("chromium")
+CHROMIUM = shutil.which("chromium-headless-shell") or shutil.which("chromium")
 PATIENCE = 120  # seconds; only a failure waits this long
 QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update"]
 SERVER_OPTIONS = [

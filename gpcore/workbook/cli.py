@@ -90,10 +90,13 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    # Under nbformat, jsonschema would spend most of a command's time in loading this optional
-    # checker of web addresses, which no notebook needs.
+def skip_address_checker() -> None:
+    """nbformat loads it, which takes over a second. It is optional, and no notebook needs it."""
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    skip_address_checker()
     spelling.fit_to(sys.stdout, sys.stderr)
     try:
         return run(parser().parse_args(argv))

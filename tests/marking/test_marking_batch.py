@@ -187,6 +187,17 @@ def test_a_worker_that_dies_is_replaced():
         assert outcome_of(worker, "1") == 1
 
 
+def test_the_parts_of_scipy_that_an_answer_names_are_loaded_before_its_clock_starts():
+    loaded = "[int('scipy.' + part in os.sys.modules) for part in ('spatial', 'optimize')]"
+    with Worker(sandbox.bare_command()) as worker:
+        for mention, expected in [
+            ("", [0, 0]),
+            ("sp.spatial.distance.cdist", [1, 0]),
+            ("from scipy import linalg, optimize", [1, 1]),
+        ]:
+            assert outcome_of(worker, f"{loaded}  # {mention}") == expected
+
+
 @pytest.mark.parametrize("forks", [True, False], ids=["forking", "as on macOS"])
 def test_an_answer_can_start_a_thread_and_no_process(forks, monkeypatch):
     monkeypatch.setattr(sandbox, "FORKS", forks)

@@ -11,6 +11,7 @@ import json
 import os
 import pickle
 import platform
+import re
 import resource
 import select
 import signal
@@ -19,6 +20,8 @@ import sys
 import time
 from contextlib import suppress
 from importlib import import_module
+
+import scipy
 
 from .calls import MAX_REPLY, WALL_SECONDS, Run
 from .clues import Clue
@@ -98,16 +101,25 @@ def answer(job: Job) -> bytes:
     return bytes(line + ended) if ended else encode(Run(stopped=stopped))
 
 
-def serve(forks: bool) -> None:
-    for name in ("numpy.random", "scipy.linalg", "scipy.optimize"):
-        import_module(name)
+def preload(job: Job) -> None:
+    """Import the parts of SciPy that the job names: once, and not on the student's clock."""
+    own = (text for each in (job.statements, *job.modules.values()) for _, text in each)
+    code = "\n".join([*own, *job.worked.values(), (job.brief or {}).get("worked_cell", "")])
+    for name in scipy.__all__:
+        if re.search(rf"(\.|\bscipy import [\w, ]{{0,200}}\b){name}\b", code):
+            getattr(scipy, name)
     gc.freeze()  # or a collection in a child would copy every page that it looks at
+
+
+def serve(forks: bool) -> None:
+    import_module("numpy.random")
     reply = b"ready\n"
     with suppress(EOFError):
         while True:
             sys.stdout.buffer.write(reply)
             sys.stdout.buffer.flush()
             job = Job(**pickle.load(sys.stdin.buffer))
+            preload(job)
             if not forks:
                 return work(job, os.dup(1))
             reply = answer(job)
