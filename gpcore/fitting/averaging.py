@@ -1,5 +1,6 @@
 """Predict with every plausible set of hyperparameters, and not only the most probable."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -39,7 +40,7 @@ def draws(summit: Camp, data: Data, steps: int, rng: np.random.Generator) -> lis
     here, shape = np.zeros(len(root)), (GUIDE_TAIL + len(root)) / 2
 
     def log_guide(z: Array) -> float:
-        return -shape * float(np.log1p(z @ z / GUIDE_TAIL))
+        return -shape * math.log1p(z @ z / GUIDE_TAIL)
 
     excess = summit.height
     for step in range(steps):
@@ -48,10 +49,10 @@ def draws(summit: Camp, data: Data, steps: int, rng: np.random.Generator) -> lis
         high = rng.uniform(0, 2 * np.pi)
         angle, low = high, high - 2 * np.pi
         for _ in range(20):
-            there = here * np.cos(angle) + other * np.sin(angle)
+            there = here * math.cos(angle) + other * math.sin(angle)
             spot = visit(summit.belief, summit.point + root @ there, data)
-            if spot and spot.height - log_guide(there) > level:
-                here, excess = there, spot.height - log_guide(there)
+            if spot and (excess_there := spot.height - log_guide(there)) > level:
+                here, excess = there, excess_there
                 if step >= steps // 5 and step % max(steps * 4 // 5 // MAX_DRAWS, 1) == 0:
                     kept.append(spot.posterior)
                 break

@@ -60,20 +60,25 @@ class Belief:
         return product(axes / np.sqrt(variances), axes.T)
 
     @cached_property
-    def _is_noise(self) -> NDArray[np.bool_]:
-        return kinds(self.centre)[self.free] == "noise_std"
+    def _lower_tails(self) -> Array:
+        return np.where(kinds(self.centre)[self.free] == "noise_std", QUIET_TAIL, TAIL)
 
     def point(self, prior: Prior) -> Array:
         return prior.theta[self.free]
 
-    def log_density(self, point: Array) -> tuple[float, Array]:
-        """Up to a constant, with its gradient. The tails are heavy: data can overrule it."""
+    def _deviates(self, point: Array) -> tuple[Array, Array]:
+        """Independent Student's t variables, and the degrees of freedom of each."""
         z = product(self._whitener, point - self._theta[self.free])
-        tails = np.where(self._is_noise & (z < 0), QUIET_TAIL, TAIL)
-        slopes = (tails + 1) * z / (tails + z**2)
-        return -float(((tails + 1) / 2 * np.log1p(z**2 / tails)).sum()), -product(
-            self._whitener, slopes
-        )
+        return z, np.where(z < 0, self._lower_tails, TAIL)
+
+    def log_density(self, point: Array) -> float:
+        """Up to a constant. The tails are heavy: data can overrule it."""
+        z, tails = self._deviates(point)
+        return -0.5 * float((tails + 1) @ np.log1p(z * z / tails))
+
+    def gradient(self, point: Array) -> Array:
+        z, tails = self._deviates(point)
+        return -product(self._whitener, (tails + 1) * z / (tails + z**2))
 
     def theta(self, point: Array) -> Array:
         theta = self._theta.copy()
@@ -100,8 +105,7 @@ class Spot:
         self.floor = NOISE_FLOOR * float(variances.mean()) if belief.centre.noise_std else 0.0
         noise_std = (self.floor + self.above) ** 0.5
         self.posterior: Posterior = replace(prior, noise_std=noise_std).given(data)
-        plausibility, self._slope = belief.log_density(point)
-        self.height = self.posterior.evidence + plausibility
+        self.height = self.posterior.evidence + belief.log_density(point)
 
     def gradient(self) -> Array:
         *by_kernel, by_noise = self.posterior.gradient()
@@ -110,7 +114,7 @@ class Spot:
         gradient = np.append(
             by_kernel + by_noise * of_floor / (2 * noise), by_noise * self.above / noise
         )
-        return gradient[self.belief.free] + self._slope
+        return gradient[self.belief.free] + self.belief.gradient(self.point)
 
 
 def visit(belief: Belief, point: Array, data: Data) -> Spot | None:

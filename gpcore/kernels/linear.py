@@ -60,5 +60,5 @@ class Trend(Linear):
     unit: Scale = field(default=1.0, kw_only=True)
 
     def _scaled(self, X: Array) -> Array:
-        intercept = np.full(len(X), self.amplitude)
-        return np.column_stack([super()._scaled(X) / self.unit, intercept])
+        intercept = np.full((len(X), 1), self.amplitude)
+        return np.concatenate([super()._scaled(X) / self.unit, intercept], axis=1)
