@@ -120,6 +120,12 @@ class Climber:
             path.append(camp.prior.theta)
         return replace(camp, at_summit=arrived, path=path)
 
+    def overtaking(self, other: Camp, start: Camp, by: float) -> Camp | None:
+        """The summit above `start`, if on these rows it is this much higher than `other`."""
+        known = self.stand(other)
+        summit = self.climb(start, [known], margin=-by)
+        return summit if summit.height > known.height + by else None
+
     def _step(self, camp: Camp, gradient: Array) -> Camp:
         """Newton's step, shortened until it rises; or no step at all."""
         step = camp.spread @ gradient

@@ -11,8 +11,9 @@ from gpcore.exact import GP
 from gpcore.fitting.beliefs import Belief, kinds
 from gpcore.fitting.climbing import Camp, Climber
 from gpcore.fitting.inducing import Count, cheapest, check_signal, with_points
+from gpcore.fitting.patterns import following, pattern_in
 from gpcore.fitting.starts import finest, nearest_first, noisier, revived, starts, twin
-from gpcore.kernels import Kernel, Matern32, SquaredExponential
+from gpcore.kernels import Kernel, Matern32, Matern52, SquaredExponential, Stationary
 from gpcore.optimizing import Progress, Result, Rival
 
 PATCH_ROWS, SCOUTING_ROWS, MIDDLE_ROWS = 150, 250, 600
@@ -37,12 +38,13 @@ class Search:
         camps = [c for belief in beliefs for c in starts(belief, form, scout.data, count, self.rng)]
         camps = race(scout, camps, margin=0 if self.is_default else np.inf)
         is_sample = scout.data is not self.data
-        fine = self.finer(camps[0], nearby) if is_sample and restarts else None
+        fine = self.in_a_patch(camps[0], nearby) if is_sample and restarts else None
+        fine = fine or (self.along_an_input(camps[0], scout, spread_out) if restarts else None)
         camps[0] = self.best_form(camps[0], spread_out)
-        camps += [self.best_form(fine, nearby)] if fine else []
+        camps += [fine] if fine else []
 
         climber, scouted = Climber(self.data, "all rows", self.progress), list(camps)
-        if is_sample or self.inducing:
+        if is_sample or fine or self.inducing:
             camps = self.on_all_rows(climber, camps)
         best, *others = sorted(camps, key=lambda camp: -camp.height)
         others = [camp for camp in others if camp.height < best.height - SAME_HEIGHT]
@@ -63,14 +65,29 @@ class Search:
         rows = self.data if len(order) <= 1.3 * count else self.data.take(order[:count])
         return Climber(rows, stage, self.progress)
 
-    def finer(self, coarse: Camp, nearby: NDArray[np.intp]) -> Camp | None:
+    def in_a_patch(self, coarse: Camp, nearby: NDArray[np.intp]) -> Camp | None:
         """A summit that a sample is too thin to show, if neighbouring rows clearly have one."""
         patch = self.climber(nearby, PATCH_ROWS if self.is_default else SCOUTING_ROWS, "a patch")
-        known = patch.stand(coarse)
-        fine = patch.climb(finest(coarse, patch.data), [known], margin=-10)
+        fine = patch.overtaking(coarse, finest(coarse, patch.data), by=10)
+        if fine is None:
+            return None
         change, kind = fine.point - coarse.point, kinds(coarse.prior)[coarse.belief.free]
         is_shorter = (change[(kind == "lengthscale") | (kind == "period")] < -0.7).any()
-        return fine if is_shorter and fine.height > known.height + 10 else None
+        return self.best_form(fine, nearby) if is_shorter else None
+
+    def along_an_input(self, coarse: Camp, scout: Climber, order: NDArray[np.intp]) -> Camp | None:
+        """A summit that explains what the coarse one calls noise, if that has a pattern."""
+        if not (isinstance(coarse.prior.kernel, Stationary) and coarse.prior.noise_std):
+            return None
+        errors = self.data.y - scout.stand_on(coarse).posterior.predict_f(self.data.X).mean
+        if not (pattern := pattern_in(errors, self.data.X, order)):
+            return None
+        patch = self.climber(pattern.order, MIDDLE_ROWS, "a patch")
+        start = following(pattern, coarse, patch.data)
+        if self.is_default:  # a rougher form cannot tell a quick cycle from noise
+            start = twin(start, SquaredExponential, 0.0, 0.0)
+        fine = patch.overtaking(coarse, start, by=CLEARLY_BETTER)
+        return fine and self.best_form(fine, pattern.order)
 
     def best_form(self, camp: Camp, order: NDArray[np.intp]) -> Camp:
         if not self.is_default:
@@ -79,6 +96,8 @@ class Search:
         has_more_rows = camp.rows < len(climber.data.y)
         camp = climber.climb(camp) if has_more_rows else camp
         smooth, rough = twin(camp, SquaredExponential, -0.4, 0.65), twin(camp, Matern32, 0.4, 0.2)
+        if isinstance(camp.prior.kernel, SquaredExponential):
+            smooth = twin(camp, Matern52, 0.4, 0.0)
         others = [smooth, rough, *(revived(rough, climber.data) if has_more_rows else [])]
         for start in noisier(twin(camp, SquaredExponential, 0.0, 0.0)):
             if climber.stand(start).height > camp.height - camp.rows / 5:  # else it is truly quiet

@@ -1,6 +1,6 @@
 """Where the climbs start. Summits differ mostly in what they call signal, and what noise."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -22,14 +22,7 @@ def starts(
     """The first is short, so that every input gets a hearing. `count` more follow."""
     centre, kind = belief.centre, kinds(belief.centre)[belief.free]
     short = belief.point(centre) - (kind == "lengthscale")
-
-    def height(point: Array) -> float:
-        return spot.height if (spot := visit(belief, point, data)) else -np.inf
-
-    is_noise = kind == "noise_std"
-    quieter = (short - drop * is_noise for drop in (3, 1.5, 0))
-    first = max(quieter, key=height) if is_noise.any() else short  # a classifier has no noise
-    priors = [centre.with_theta(belief.theta(first)), *[centre][:count]]
+    priors = [with_best_noise(belief, short, data, (-3, -1.5, 0)), *[centre][:count]]
     priors += ladder(belief, data, count - 1, rng) if count else []
     if given.theta[~np.array(given.held)].any():  # not all left at their default of 1
         kernel = centre.kernel.with_theta(given.theta)
@@ -37,14 +30,27 @@ def starts(
     return [Camp.at(belief, prior, data) for prior in priors]
 
 
+def with_best_noise(belief: Belief, point: Array, data: Data, logs: Sequence[float]) -> Prior:
+    """Of these multiples of the usual noise. With far too little, a climb's first step is wild."""
+
+    def height(point: Array) -> float:
+        return spot.height if (spot := visit(belief, point, data)) else -np.inf
+
+    is_noise = kinds(belief.centre)[belief.free] == "noise_std"  # a classifier has none
+    options = [np.where(is_noise, belief.point(belief.centre) + log, point) for log in logs]
+    return belief.centre.with_theta(
+        belief.theta(max(options, key=height) if is_noise.any() else point)
+    )
+
+
 def finest(coarse: Camp, patch: Data) -> Camp:
     """A start for neighbouring rows, with length scales of a few gaps between them."""
-    centre = coarse.belief.centre
+    belief, centre = coarse.belief, coarse.belief.centre
     amplitude = float(np.std(patch.y)) or centre.noise_std or 1.0  # it may be all of one class
     kernel = typical(centre.kernel, patch, amplitude)
-    local = replace(centre, kernel=kernel, noise_std=coarse.prior.noise_std / 3)
-    shift = (kinds(centre) == "lengthscale") * centre.free * _gap(patch)
-    return Camp.at(coarse.belief, local.with_theta(local.theta + shift), patch)
+    shift = (kinds(centre)[belief.free] == "lengthscale") * _gap(patch)
+    point = belief.point(replace(centre, kernel=kernel)) + shift
+    return Camp.at(belief, with_best_noise(belief, point, patch, (-3, -1.5, 0)), patch)
 
 
 def twin(camp: Camp, form: type[Stationary], stretch: float, shrink: float) -> Camp:
@@ -97,13 +103,13 @@ def ladder(belief: Belief, data: Data, count: int, rng: np.random.Generator) -> 
         shift = rng.normal(0, 0.3, len(kind)) + is_length * (
             -0.4 if is_period.any() else log_length
         )
-        shift[kind == "noise_std"] = rng.uniform(-3.5, -1.5)
+        quiet = rng.uniform(-3.5, -1.5)
         if is_period.any():
             first, *others = strongest_periods(data.X[:, 0], data.y)
             ratios = [*(other / first for other in others[:2]), 2, 1]  # 2: it may be an overtone
             ratios = ratios[-2:] if data.X.shape[1] > 1 else ratios
             shift[is_period] = np.log(np.resize(np.roll(ratios, -rung), is_period.sum()))
-        yield centre.with_theta(belief.theta(belief.point(centre) + shift))
+        yield with_best_noise(belief, belief.point(centre) + shift, data, (quiet, 0))
 
 
 def nearest_first(data: Data, rng: np.random.Generator) -> NDArray[np.intp]:

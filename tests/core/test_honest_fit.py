@@ -14,6 +14,7 @@ from gpcore.data import Data
 from gpcore.estimator import GPRegressor
 from gpcore.fitting import averaging
 from gpcore.fitting.beliefs import Spot, beliefs_about
+from gpcore.fitting.patterns import pattern_in
 from gpcore.kernels import Kernel, Matern52, Periodic, SquaredExponential, Stationary
 from gpcore.workbook.checking import coverage, linear_baseline
 
@@ -126,6 +127,37 @@ def test_a_quick_cycle_is_not_threaded_by_a_rough_kernel_with_no_noise(rows):
     days = np.arange(float(rows))
     y = np.sin(2 * np.pi * days / 7) + 0.2 * np.random.default_rng(0).normal(size=rows)
     assert fit(days, y).posterior.prior.noise_std == pytest.approx(0.2, rel=0.25)
+
+
+@pytest.mark.parametrize(
+    ("rows", "period", "noise", "idle_inputs", "kernel"),
+    [
+        (60, 5, 0.05, 0, None),
+        (200, 4, 0.3, 0, None),
+        (200, 12, 0.3, 0, None),
+        (180, 7, 0.3, 3, None),
+        (300, 7, 0.3, 1, SquaredExponential(1, [1, 1])),
+        (900, 35, 0.45, 0, None),
+    ],
+)
+def test_a_cycle_is_neither_called_noise_nor_threaded(rows, period, noise, idle_inputs, kernel):
+    rng = np.random.default_rng([rows, period, 5])
+    days = np.arange(float(rows))
+    cycle = np.sin(2 * np.pi * days / period + 1)
+    y = cycle + noise * rng.normal(size=rows)
+    X = np.column_stack([rng.uniform(size=(rows, idle_inputs)), days])
+    assert mse(cycle, fit(X, y, kernel).posterior.predict_f(X).mean) < 0.31**2
+
+
+def test_errors_have_a_pattern_only_where_there_is_one():
+    rng = np.random.default_rng(0)
+    X = np.column_stack([np.ones(300), np.arange(300) // 150, rng.uniform(0, 300, 300)])
+    order, noise = rng.permutation(300), rng.normal(size=(50, 300))
+    assert sum(pattern_in(errors, X, order) is not None for errors in noise) <= 1
+    pattern = pattern_in(2 * np.sin(X[:, 2] / 4) + 0.5 * noise[0], X, order)
+    assert pattern.column == 2
+    assert 2 < pattern.reach < 8
+    assert pattern.noise_std == pytest.approx(0.5, rel=0.3)
 
 
 def test_too_few_points_for_a_broad_signal_are_refused_too():
