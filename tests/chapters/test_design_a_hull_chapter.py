@@ -63,6 +63,11 @@ def choose_next(mean, std, towed):
     left = np.setdiff1d(np.arange(len(mean)), towed)
     return left[expected_improvement(mean[left], std[left], min(mean[towed])).argmax()]
 """,
+    "next_tow by a negative score": """
+def choose_next(mean, std, towed):
+    score = expected_improvement(mean, std, mean[towed].min())
+    return np.where(np.isin(np.arange(len(mean)), towed), -1, score).argmax()
+""",
     "next_tow by max": """
 def choose_next(mean, std, towed):
     score = expected_improvement(mean, std, min(mean[i] for i in towed))
@@ -97,6 +102,7 @@ SLIPS = [
     ("next_tow", "argmax(score)", "argmin(np.abs(score))", 0, "the smallest"),
     ("next_tow", "argmax(score)", "argmin(score)", 0, "always return"),
     ("next_tow", "(mean, std, mean[", "(mean, std**2, mean[", 0, "pass on the variance"),
+    ("next_tow", "-np.inf", "0", 4, "rounds to exactly 0"),
     ("next_tow", "mean[towed].min()", "mean[towed].mean()", 0, "too high"),
     ("next_tow", "mean[towed].min()", "mean[towed[-1]]", 0, None),
 ]

@@ -14,6 +14,7 @@ from gpcore.workbook.exercises.definition import Exercise, Function, Inputs, Mis
 
 Rows: TypeAlias = NDArray[np.int_]
 
+HOPELESS = 20.0  # this far above the record, expected improvement underflows
 CLEAR = 1.05  # the right design's score is at least this many times the next best
 
 
@@ -215,6 +216,12 @@ ALWAYS_A_REPEAT = Symptom(
     "designs one that cannot win.",
     repeats_a_tow,
 )
+TIES_AT_ZERO = Symptom(
+    "Your answer is right until no untried design has any hope. Expected improvement then rounds "
+    "to exactly 0, so a towed design must score less than that, or be left out.",
+    lambda trials: all(t.inputs["mean"].max() > HOPELESS for t in trials if t.wrong),
+    share=0.8,
+)
 
 
 def clear_choice(rng: np.random.Generator, designs: int) -> Inputs:
@@ -235,6 +242,8 @@ def choice_cases(rng: np.random.Generator) -> Iterator[Inputs]:
         yield next(case for case in offers if mistake.gives(**case) != choice(**case))
     for designs in range(6, 22):
         yield clear_choice(rng, designs)
+    mean = (rng.uniform(5, 12, 3) + HOPELESS * np.array([0, 0, 1])).round(1)
+    yield {"mean": mean, "std": np.full(3, 0.2), "towed": np.array([1, 0])}
 
 
 EXERCISES = [
@@ -270,7 +279,12 @@ EXERCISES = [
         "The next tow",
         marks=5,
         functions=[
-            Function("choose_next", choice_cases, choice, [*CHOICE_MISTAKES, ALWAYS_A_REPEAT])
+            Function(
+                "choose_next",
+                choice_cases,
+                choice,
+                [*CHOICE_MISTAKES, ALWAYS_A_REPEAT, TIES_AT_ZERO],
+            )
         ],
         hints=[
             "There are three steps: find the value to beat, score every design, and pick one.",

@@ -46,10 +46,14 @@ def step_cases(rng: np.random.Generator) -> Iterator[Inputs]:
         yield {"C": C.round(2) if n < 30 else C, "y": labels(rng, n), "f": f.round(1)}
 
 
-def step(C: Array, y: Array, f: Array) -> Array:
-    """RW 3.18, as (I + CW)⁻¹ C (Wf + y − p), which is not the chapter's route."""
+def step_weights(C: Array, y: Array, f: Array) -> Array:
+    """K⁻¹z, as (I + WC)⁻¹ (Wf + y − p), which is not the chapter's route."""
     w = curvature(f)
-    return np.linalg.solve(np.eye(len(y)) + C * w, C @ (w * f + y - expit(f)))
+    return np.linalg.solve(np.eye(len(y)) + w[:, None] * C, w * f + y - expit(f))
+
+
+def step(C: Array, y: Array, f: Array) -> Array:
+    return C @ step_weights(C, y, f)  # RW 3.18
 
 
 def regress(message: str, targets: Callable[..., Array], noise: Callable[..., Array]) -> Mistake:
@@ -60,11 +64,6 @@ def regress(message: str, targets: Callable[..., Array], noise: Callable[..., Ar
         return C @ np.linalg.solve(C + np.diag(noise(w)), targets(y, f, expit(f), w))
 
     return Mistake(message, gives)
-
-
-def step_weights(C: Array, y: Array, f: Array) -> Array:
-    w = curvature(f)
-    return np.linalg.solve(C + np.diag(1 / w), f + (y - expit(f)) / w)
 
 
 STEP_MISTAKES: list[Mistake | Symptom] = [
@@ -146,6 +145,10 @@ def with_targets(message: str, targets: Callable[[Array, Array], Array]) -> Mist
     return Mistake(message, gives)
 
 
+def afterwards(message: str, change: Callable[[Array, Array], Any]) -> Mistake:
+    return Mistake(message, lambda **inputs: change(*latent(**inputs)))
+
+
 LATENT_MISTAKES: list[Mistake | Symptom] = [
     with_noise(W_AS_NOISE, lambda w: w),
     with_noise(
@@ -167,13 +170,13 @@ LATENT_MISTAKES: list[Mistake | Symptom] = [
         "Your mean solves with K once too often. y − p is already the weights, K⁻¹z.",
         lambda y, f_hat: y - expit(f_hat),
     ),
-    Mistake(
+    afterwards(
         "You return a standard deviation where the variance belongs.",
-        lambda **inputs: (latent(**inputs)[0], np.sqrt(latent(**inputs)[1])),
+        lambda mean, variance: (mean, np.sqrt(variance)),
     ),
-    Mistake(
+    afterwards(
         "You squash the mean. Return the mean of f itself: the link comes in the next exercise.",
-        lambda **inputs: (expit(latent(**inputs)[0]), latent(**inputs)[1]),
+        lambda mean, variance: (expit(mean), variance),
     ),
     INVERTS_C,
 ]
