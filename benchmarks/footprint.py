@@ -62,7 +62,7 @@ def main() -> None:
     }
     ours, scipy = interleaved(clocks, rounds=30).values()
     publish(
-        "performance.md",
+        "comparison.md",
         "footprint",
         table(["Fit at 3,000 × 8", "Peak growth (MB)", "In n × n arrays"], rows)
         + f"\n\n`import gpcore` takes {ours * 1e3:.0f} ms, {ours / scipy:.2f}× importing "

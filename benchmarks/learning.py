@@ -58,7 +58,9 @@ def yacht() -> str:
     for X, y, X_test, y_test in standard_splits(YACHT_FILE):
         train, test = (pd.DataFrame(a).assign(y=b) for a, b in [(X, y), (X_test, y_test)])
         densities.append(learn(train, "y").log_density(test).mean())
-    return f"On yacht's 20 standard splits its mean log density is {with_error(densities, 2)}."
+    return (
+        f"On yacht's 20 standard splits, `learn`'s mean log density is {with_error(densities, 2)}."
+    )
 
 
 def main() -> None:

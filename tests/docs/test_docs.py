@@ -2,6 +2,7 @@
 
 import doctest
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -24,6 +25,22 @@ def test_the_reference_names_every_public_name():
 
     reference = (ROOT / "docs" / "reference.md").read_text("utf-8")
     assert [n for n in gpcore.__all__ + gpcore.kernels.__all__ if f"`{n}" not in reference] == []
+
+
+def test_every_benchmark_has_a_place_for_its_table_and_every_table_a_benchmark():
+    code = "".join(path.read_text("utf-8") for path in (ROOT / "benchmarks").glob("*.py"))
+    written = set(re.findall(r'publish\(\s*"(.+?)",\s*"(.+?)"', code))
+    places = {
+        (p.name, s) for p in PAGES for s in re.findall("<!-- /(.+?) -->", p.read_text("utf-8"))
+    }
+    assert ("comparison.md", "footprint") in written == places
+
+
+def test_the_version_is_the_changelogs_latest():
+    """pip keeps what is installed from a git URL, unless the version has changed."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    latest = re.search("(?m)^## (.*)", (ROOT / "CHANGELOG.md").read_text("utf-8"))[1]
+    assert project["version"] == latest
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
