@@ -96,7 +96,7 @@ class Search:
         has_more_rows = camp.rows < len(climber.data.y)
         camp = climber.climb(camp) if has_more_rows else camp
         smooth, rough = twin(camp, SquaredExponential, -0.4, 0.65), twin(camp, Matern32, 0.4, 0.2)
-        if isinstance(camp.prior.kernel, SquaredExponential):
+        if isinstance(camp.prior.kernel, SquaredExponential):  # from `along_an_input`
             smooth = twin(camp, Matern52, 0.4, 0.0)
         others = [smooth, rough, *(revived(rough, climber.data) if has_more_rows else [])]
         for start in noisier(twin(camp, SquaredExponential, 0.0, 0.0)):

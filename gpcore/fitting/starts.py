@@ -15,6 +15,8 @@ from gpcore.fitting.scales import strongest_periods, typical
 from gpcore.kernels import Kernel, Stationary
 from gpcore.prior import Prior
 
+NOISE_LEVELS = (-3, -1.5, 0)
+
 
 def starts(
     belief: Belief, given: Kernel, data: Data, count: int, rng: np.random.Generator
@@ -22,7 +24,7 @@ def starts(
     """The first is short, so that every input gets a hearing. `count` more follow."""
     centre, kind = belief.centre, kinds(belief.centre)[belief.free]
     short = belief.point(centre) - (kind == "lengthscale")
-    priors = [with_best_noise(belief, short, data, (-3, -1.5, 0)), *[centre][:count]]
+    priors = [with_best_noise(belief, short, data, NOISE_LEVELS), *[centre][:count]]
     priors += ladder(belief, data, count - 1, rng) if count else []
     if given.theta[~np.array(given.held)].any():  # not all left at their default of 1
         kernel = centre.kernel.with_theta(given.theta)
@@ -31,16 +33,18 @@ def starts(
 
 
 def with_best_noise(belief: Belief, point: Array, data: Data, logs: Sequence[float]) -> Prior:
-    """Of these multiples of the usual noise. With far too little, a climb's first step is wild."""
+    """A start at `point`, with the best of these logs added to that of the usual noise.
+
+    With far too little noise, a climb's first step overshoots to where nothing is correlated.
+    """
 
     def height(point: Array) -> float:
         return spot.height if (spot := visit(belief, point, data)) else -np.inf
 
     is_noise = kinds(belief.centre)[belief.free] == "noise_std"  # a classifier has none
     options = [np.where(is_noise, belief.point(belief.centre) + log, point) for log in logs]
-    return belief.centre.with_theta(
-        belief.theta(max(options, key=height) if is_noise.any() else point)
-    )
+    best = max(options, key=height) if is_noise.any() else point
+    return belief.centre.with_theta(belief.theta(best))
 
 
 def finest(coarse: Camp, patch: Data) -> Camp:
@@ -50,7 +54,7 @@ def finest(coarse: Camp, patch: Data) -> Camp:
     kernel = typical(centre.kernel, patch, amplitude)
     shift = (kinds(centre)[belief.free] == "lengthscale") * _gap(patch)
     point = belief.point(replace(centre, kernel=kernel)) + shift
-    return Camp.at(belief, with_best_noise(belief, point, patch, (-3, -1.5, 0)), patch)
+    return Camp.at(belief, with_best_noise(belief, point, patch, NOISE_LEVELS), patch)
 
 
 def twin(camp: Camp, form: type[Stationary], stretch: float, shrink: float) -> Camp:
@@ -104,12 +108,13 @@ def ladder(belief: Belief, data: Data, count: int, rng: np.random.Generator) -> 
             -0.4 if is_period.any() else log_length
         )
         quiet = rng.uniform(-3.5, -1.5)
+        levels = [quiet] if rung else [quiet, 0]  # it is the shortest that overshoots
         if is_period.any():
             first, *others = strongest_periods(data.X[:, 0], data.y)
             ratios = [*(other / first for other in others[:2]), 2, 1]  # 2: it may be an overtone
             ratios = ratios[-2:] if data.X.shape[1] > 1 else ratios
             shift[is_period] = np.log(np.resize(np.roll(ratios, -rung), is_period.sum()))
-        yield with_best_noise(belief, belief.point(centre) + shift, data, (quiet, 0))
+        yield with_best_noise(belief, belief.point(centre) + shift, data, levels)
 
 
 def nearest_first(data: Data, rng: np.random.Generator) -> NDArray[np.intp]:
