@@ -9,6 +9,7 @@ from gpcore.workbook.tables import dates, numbers
 from gpcore.workbook.tables.reading import JOINT, SAMPLE, Reading, Row, TableError, some
 
 MAX_COLUMNS = 20_000
+PLAIN = re.compile(r"-?[0-9]+([.,][0-9]+)?")  # most cells; `numbers.parse` is twenty times slower
 COMMENT = re.compile(r"\s*(#|//|%(?:[\s\0]|%|$))")
 BLANK_OR_RULE = re.compile(r"[\s\0]*+(?:(?:---|===|___|:-)[-=_:+\s\0]*+)?$")
 # The look-ahead dismisses most rows at their first characters.
@@ -16,7 +17,7 @@ CLUTTER = re.compile(rf"(?!-?\d)(?:{BLANK_OR_RULE.pattern}|{COMMENT.pattern})")
 
 
 def is_value(cell: str) -> bool:
-    return bool(numbers.parse(cell) or dates.SPELLING.fullmatch(cell))
+    return bool(PLAIN.fullmatch(cell) or numbers.parse(cell) or dates.SPELLING.fullmatch(cell))
 
 
 def is_caption(row: Row) -> bool:

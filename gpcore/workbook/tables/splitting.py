@@ -86,8 +86,6 @@ def _aligned(lines: list[str], sample: list[str]) -> list[str]:
         return [cell.strip('"') for cell in re.split(r"\s{2,}|\t", line.strip())]
 
     def split(line: str) -> list[str]:
-        if plain and len(cells := line.split()) == width and '"' not in line:
-            return cells
         cells = narrowly(line)
         return cells if len(cells) == width or len(widely(line)) != width else widely(line)
 
@@ -100,4 +98,7 @@ def _aligned(lines: list[str], sample: list[str]) -> list[str]:
     if merged or len(set(lengths)) != 1 or 2 * len(lengths) <= len(data):
         lengths = [len(narrowly(line)) for line in data or sample]
     width = mode(lengths)
-    return [JOINT.join(split(line)) for line in lines]
+    return [
+        JOINT.join(words if plain and len(words) == width and '"' not in line else split(line))
+        for line, words in zip(lines, map(str.split, lines), strict=True)
+    ]
