@@ -28,7 +28,7 @@ def task(case: Case, contestant: Any) -> Callable[[], Any]:
         return lambda: contestant.gradient(next(thetas))
     if case.work == "grid":
         return partial(contestant.grid, np.logspace(-1, 1, 9))
-    if case.work in ["predict", "sample"]:
+    if case.work in ["predict", "mean", "sample"]:
         contestant.condition()
         # New points at every call: GPy keeps the kernel's values for an array that it has seen.
         points, shifts = simulated(case.points, case.inputs, 1)[0], count(0, 1e-9)
@@ -53,8 +53,8 @@ def agrees(case: Case, result: Any, ours: Any, gpcore: Any) -> bool:
 
 def lapack_alone(case: Case, gpcore: Any) -> dict[str, Callable[[], float]]:
     """The calls that no implementation can avoid, without even the copy of their input."""
-    if case.work not in ["gradient", "predict"]:
-        return {}
+    if case.work not in ["gradient", "predict"] or 0 < case.points < case.rows:
+        return {}  # dtrmm is no floor for a few points
     K = gpcore.prior.kernel(gpcore.X).T + gpcore.prior.noise_std**2 * np.eye(case.rows, order="F")
     if case.work == "gradient":
         source, scratch = K, np.empty_like(K)

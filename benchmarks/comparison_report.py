@@ -14,7 +14,8 @@ TITLES = {
     "gradient": "Likelihood with gradient",
     "fit": "A whole fit from one start",
     "default fit": "The default `fit`, beside one climb of each peer",
-    "predict": "Mean and variance at 5,000 points",
+    "predict": "Mean and variance",
+    "mean": "The mean alone",
     "sample": "Ten posterior draws",
     "leave one out": "Leave-one-out, from the data",
     "grid": "The 729-point grid",
@@ -50,7 +51,7 @@ class Row:
 
     def cells(self) -> list[str]:
         case = self.case
-        points = f", {case.points:,} points" if case.points and case.work != "predict" else ""
+        points = f", {case.points:,} point{'s' * (case.points > 1)}" if case.points else ""
         times = [
             "other optimum" if name in self.elsewhere else milliseconds(self.times.get(name))
             for name in ["gpcore", *PEERS]

@@ -65,6 +65,9 @@ class Gpcore:
         prediction = self.posterior.predict_y(X_new)
         return prediction.mean, prediction.variance
 
+    def mean(self, X_new: Array) -> Array:
+        return self.posterior.predict_mean(X_new)
+
     def sample(self, X_new: Array) -> Array:
         return self.posterior.predict_y(X_new).sample(DRAWS, 0)
 
@@ -160,6 +163,9 @@ class ScikitLearn(Peer):
         mean, std = self.model.predict(X_new, return_std=True)
         return mean, std**2
 
+    def mean(self, X_new: Array) -> Array:
+        return np.asarray(self.model.predict(X_new))
+
     def sample(self, X_new: Array) -> Array:
         return np.asarray(self.model.sample_y(X_new, DRAWS).T)
 
@@ -212,6 +218,9 @@ class Gpy(Peer):
     def predict(self, X_new: Array) -> tuple[Array, Array]:
         mean, variance = self.model.predict(X_new)
         return mean[:, 0], variance[:, 0]
+
+    def mean(self, X_new: Array) -> Array:
+        raise NotImplementedError
 
     def sample(self, X_new: Array) -> Array:
         return np.asarray(self.model.posterior_samples(X_new, DRAWS)[:, 0].T)
@@ -295,6 +304,10 @@ class Gpytorch(Peer):
             prediction = self.model.likelihood(self.model(torch.tensor(X_new)))
             return prediction.mean.numpy(), prediction.variance.numpy()
 
+    def mean(self, X_new: Array) -> Array:
+        with torch.no_grad(), gpytorch.settings.skip_posterior_variances():
+            return np.asarray(self.model(torch.tensor(X_new)).mean.numpy())
+
     def sample(self, X_new: Array) -> Array:
         with torch.no_grad(), gpytorch.settings.fast_pred_var():
             prediction = self.model.likelihood(self.model(torch.tensor(X_new)))
@@ -325,6 +338,7 @@ class Tinygp(Peer):
         self._gradient = jax.jit(jax.value_and_grad(likelihood))
         self._grid = jax.jit(jax.vmap(likelihood, (0, None, None)))
         self._predict, self._sample = jax.jit(predict), jax.jit(sample)
+        self._mean = jax.jit(lambda process, y, X_new: process.predict(y, X_new))
 
     def process(self, theta: Any, X: Any) -> Any:
         self._remaining = jnp.exp(theta)
@@ -357,6 +371,9 @@ class Tinygp(Peer):
     def predict(self, X_new: Array) -> tuple[Array, Array]:
         mean, variance = self._predict(self.model, self.y, X_new)
         return np.asarray(mean), np.asarray(variance) + self.prior.noise_std**2
+
+    def mean(self, X_new: Array) -> Array:
+        return np.asarray(self._mean(self.model, self.y, X_new))
 
     def sample(self, X_new: Array) -> Array:
         return np.asarray(self._sample(self.model, self.y, X_new))

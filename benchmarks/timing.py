@@ -33,10 +33,13 @@ def interleaved(clocks: Mapping[str, Callable[[], float]], rounds: int = 3) -> d
 
 def machine(packages: Iterable[str] = ()) -> str:
     cpuinfo = Path("/proc/cpuinfo")
-    model = re.search(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else None
+    details = cpuinfo.read_text() if cpuinfo.exists() else ""
+    model = re.search(r"model name\s*: (.*)", details)
+    processor = model[1] if model else platform.processor()
+    processor += " with AVX-512" if "avx512f" in details else ""  # NumPy's exp is far quicker
     kernels = {pool["architecture"] for pool in threadpool_info() if "architecture" in pool}
     versions = ", ".join(f"{name} {version(name)}" for name in ["numpy", "scipy", *packages])
     return (
-        f"{model[1] if model else platform.processor()}, {os.cpu_count()} cores, OpenBLAS kernels "
-        f"for {' and '.join(sorted(kernels))}; Python {platform.python_version()}, {versions}."
+        f"{processor}, {os.cpu_count()} cores, OpenBLAS kernels for "
+        f"{' and '.join(sorted(kernels))}; Python {platform.python_version()}, {versions}."
     )

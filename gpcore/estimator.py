@@ -44,6 +44,7 @@ class GPRegressor(RegressorMixin, BaseEstimator):
         """The mean and, as scikit-learn's callers expect, the std of a new measurement."""
         check_is_fitted(self)
         X = validate_data(self, _unmasked(X), reset=False)
+        if not return_std:
+            return self.result_.posterior.predict_mean(X)
         prediction = self.result_.posterior.predict_y(X)
-        mean = np.array(prediction.mean)
-        return (mean, prediction.std) if return_std else mean
+        return np.array(prediction.mean), prediction.std

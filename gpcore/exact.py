@@ -58,3 +58,6 @@ class ExactPosterior(Posterior):
         cross = matrix(self.prior.covariance, self.X, X).values
         shift = linalg.product(cross.T, self._alpha)  # RW 2.25
         return Update(shift, explained=linalg.whiten(self._L, cross))  # L⁻¹k, for RW 2.26
+
+    def _shift(self, X: Array) -> Array:
+        return linalg.product(matrix(self.prior.covariance, self.X, X).values.T, self._alpha)

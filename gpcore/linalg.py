@@ -75,7 +75,9 @@ def solve(L: Array, b: Array, transpose: bool = False) -> Array:
 
 
 def whiten(L: Array, B: Array) -> Array:
-    """Overwrite the C-ordered matrix B with L⁻¹B."""
+    """L⁻¹B, for a C-ordered matrix B, which it may overwrite."""
+    if 2 * B.shape[1] < len(L):  # BLAS is far quicker along the longer side of B
+        return lapack.dtrtrs(L, B, lower=True, overwrite_b=True)[0]
     transposed: Array = blas.dtrsm(1.0, L, B.T, side=1, lower=True, trans_a=True, overwrite_b=True)
     return transposed.T
 

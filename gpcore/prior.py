@@ -150,6 +150,11 @@ class Posterior(Predictor):
     def y(self) -> Array:
         return self.data.y
 
+    def predict_mean(self, X_new: ArrayLike) -> Array:
+        """`predict_f(X_new).mean`, without the variances, which are most of the work."""
+        X = self._inputs(X_new)
+        return self.prior.mean + np.concatenate([self._shift(X[r]) for r in slices(len(X), CHUNK)])
+
     @abstractmethod
     def gradient(self) -> Array:
         """The derivatives of `evidence` in `prior.theta`."""
@@ -160,6 +165,9 @@ class Posterior(Predictor):
 
     @abstractmethod
     def _update(self, X: Array) -> Update: ...
+
+    def _shift(self, X: Array) -> Array:
+        return self._update(X).shift
 
     def _inputs(self, X_new: ArrayLike) -> Array:
         return self.data.like_inputs(X_new)

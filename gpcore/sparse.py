@@ -86,13 +86,17 @@ class SparsePosterior(Posterior):
     def evidence_bound(self) -> float:
         return self.evidence
 
+    @property
+    def _beta(self) -> Array:
+        """The mean is Kxz β."""
+        return linalg.solve(self._L, self._weights, transpose=True)
+
     def gradient(self) -> Array:
         prior, noise = self.prior, self.prior.noise_variances(self.data)
-        kernel, Z = prior.covariance, prior.inducing
+        kernel, Z, beta = prior.covariance, prior.inducing, self._beta
         identity, L_inv = np.eye(len(Z)), linalg.invert_triangle(self._L)
         LB_inv = linalg.invert_triangle(self._LB)
         gain = identity - product(LB_inv.T, LB_inv)  # I − B⁻¹
-        beta = linalg.solve(self._L, self._weights, transpose=True)  # the mean is Kxz β
 
         # The bound meets the kernel in three places; each gets its weights ∂bound/∂K.
         inner = gain + identity - product(self._LB, self._LB.T)
@@ -130,6 +134,9 @@ class SparsePosterior(Posterior):
         V = linalg.whiten(self._L, matrix(self.prior.covariance, self.prior.inducing, X).values)
         doubt = linalg.whiten(self._LB, V.copy())
         return Update(product(V.T, self._weights), explained=V, doubt=doubt)
+
+    def _shift(self, X: Array) -> Array:
+        return product(matrix(self.prior.covariance, self.prior.inducing, X).values.T, self._beta)
 
 
 def check_inducing_count(count: int) -> None:

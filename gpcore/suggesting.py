@@ -148,7 +148,7 @@ def _worth(model: Posterior, contenders: Array, rng: np.random.Generator) -> Sco
     It is less where f is known better than one measurement could tell (Huang et al., 2006).
     """
     rows, noise_std, amplitude = len(model.y), model.prior.noise_std, np.exp(model.prior.theta[0])
-    supposed = np.r_[model.y, model.predict_f(contenders).mean]
+    supposed = np.r_[model.y, model.predict_mean(contenders)]
     errors = np.r_[np.full(rows, noise_std), np.zeros(len(contenders))]
     exact = replace(model.prior, noise_std=1e-5 * amplitude)
     known = exact.given(Data(np.r_[model.X, contenders], supposed, errors))

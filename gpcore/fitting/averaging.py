@@ -94,6 +94,9 @@ class AveragedPosterior(Posterior):
     def _update(self, X: Array) -> Update:
         return self.most_probable._update(X)
 
+    def _shift(self, X: Array) -> Array:
+        return np.mean([draw._shift(X) for draw in self.draws], axis=0)
+
     def _predict(self, X: Array, known_variance: Array | float | None) -> Gaussian:
         parts = [draw._predict(X, known_variance) for draw in self.draws]
         mean, variance = mixed([*parts])

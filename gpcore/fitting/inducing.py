@@ -54,7 +54,7 @@ def check_signal(sparse: Posterior, scouted: list[Prior], patch: Data, count: Co
         return float(np.mean((patch.y - exact.leave_one_out().mean) ** 2))
 
     whole, best = np.mean((sparse.y - sparse.prior.mean) ** 2), min(map(exact_error, scouted))
-    lost = np.mean((patch.y - sparse.predict_f(patch.X).mean) ** 2) - best
+    lost = np.mean((patch.y - sparse.predict_mean(patch.X)) ** 2) - best
     if lost > 0.5 * (whole - best) and lost > 0.15 * (whole + best):
         cure = "Pass a larger count" if count == "auto" else 'Pass inducing="auto"'
         raise ValueError(

@@ -79,7 +79,7 @@ class Search:
         """A summit that explains what the coarse one calls noise, if that has a pattern."""
         if not (isinstance(coarse.prior.kernel, Stationary) and coarse.prior.noise_std):
             return None
-        errors = self.data.y - scout.stand_on(coarse).posterior.predict_f(self.data.X).mean
+        errors = self.data.y - scout.stand_on(coarse).posterior.predict_mean(self.data.X)
         if not (pattern := pattern_in(errors, self.data.X, order)):
             return None
         patch = self.climber(pattern.order, MIDDLE_ROWS, "a patch")

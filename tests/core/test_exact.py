@@ -43,6 +43,27 @@ def test_agrees_with_scikit_learn_across_blocks_and_chunks():
     assert_allclose([prediction.mean, prediction.std], peer.predict(X_new, True), atol=1e-10)
 
 
+@pytest.mark.parametrize(
+    "model",
+    [
+        PRIOR.condition,
+        GP(SquaredExponential(1e3, 3.0), 1e-2, mean=1e4).condition,
+        lambda X, y: gpcore.SparseGP(SquaredExponential(1, 30.0), 0.01, inducing=X).condition(X, y),
+        lambda X, y: gpcore.fit(X, y).posterior,
+        lambda X, y: gpcore.GPClassifier(PRIOR.kernel).condition(X, y > 0),
+    ],
+    ids=["exact", "nearly singular", "sparse and nearly singular", "averaged", "classifier"],
+)
+def test_a_prediction_does_not_depend_on_what_else_is_asked(model):
+    posterior, X_new = model(*oracle.wavy(60, 3)), oracle.wavy(2600, 3, seed=1)[0]
+    together = posterior.predict_f(X_new)
+    assert_allclose(posterior.predict_mean(X_new), together.mean, atol=1e-6)
+    for count in [1, 2, 29, 30]:  # a few points are solved for the other way round
+        few = posterior.predict_f(X_new[:count])
+        assert_allclose(few.mean, together.mean[:count], atol=1e-6)
+        assert_allclose(few.variance, together.variance[:count], atol=1e-8)
+
+
 def test_gradient_is_the_same_whether_distances_are_kept_or_made_again(monkeypatch):
     X, y = oracle.wavy(400, 3)
     kept = PRIOR.condition(X, y).gradient()

@@ -60,9 +60,7 @@ class Inducing(Explorer):
         frame.points(self.fit, "data", x, y, markersize=2, markeredgewidth=0, label="data")
         frame.line(self.fit, "sparse", GRID, f.mean, label="sparse mean")
         dashed = {"color": plots.VERMILION, "linestyle": "--", "linewidth": 1.4}
-        frame.line(
-            self.fit, "exact", GRID, exact.predict_f(GRID).mean, label="exact mean", **dashed
-        )
+        frame.line(self.fit, "exact", GRID, exact.predict_mean(GRID), label="exact mean", **dashed)
         row = np.full(len(Z), FLOOR + 0.15)
         frame.line(self.fit, "points", Z, row, label="inducing points", **INDUCING_MARK)
         frame.number("exact L", exact.evidence, ".2f")

@@ -111,7 +111,7 @@ class Width:
             return self.factor
         seen = self.uneven.y
         return self.factor * np.exp(
-            np.clip(self.uneven.predict_f(X).mean, seen.min(), seen.max()) / 2
+            np.clip(self.uneven.predict_mean(X), seen.min(), seen.max()) / 2
         )
 
 
