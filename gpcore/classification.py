@@ -133,6 +133,9 @@ class LaplacePosterior(Posterior):
         shift = linalg.product(cross.T, self._weights)  # RW 3.21
         return Update(shift, linalg.whiten(self._L, self._root_W[:, None] * cross))  # RW 3.24
 
+    def _shift(self, X: Array) -> Array:
+        return self._kernel_sum(self.X, self._weights, X)
+
     def predict_y(self, *_: Any, **__: Any) -> NoReturn:
         raise TypeError("A label is not a Gaussian measurement. Use probability(X_new).")
 

@@ -60,4 +60,4 @@ class ExactPosterior(Posterior):
         return Update(shift, explained=linalg.whiten(self._L, cross))  # L⁻¹k, for RW 2.26
 
     def _shift(self, X: Array) -> Array:
-        return linalg.product(matrix(self.prior.covariance, self.X, X).values.T, self._alpha)
+        return self._kernel_sum(self.X, self._alpha, X)

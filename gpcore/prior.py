@@ -13,8 +13,8 @@ from gpcore.arrays import Array, as_floats, as_inputs, read_only
 from gpcore.data import Data, as_errors
 from gpcore.gaussian import Gaussian, Marginals
 from gpcore.kernels import Kernel, Sum
-from gpcore.linalg import add_gram, column_squares, slices
-from gpcore.pairs import symmetric_matrix
+from gpcore.linalg import add_gram, column_squares, product, slices
+from gpcore.pairs import matrix, symmetric_matrix
 from gpcore.parameters import as_scale, as_theta
 
 CHUNK = 2500  # points at a time, so that memory does not grow with their number
@@ -152,8 +152,7 @@ class Posterior(Predictor):
 
     def predict_mean(self, X_new: ArrayLike) -> Array:
         """`predict_f(X_new).mean`, without the variances, which are most of the work."""
-        X = self._inputs(X_new)
-        return self.prior.mean + np.concatenate([self._shift(X[r]) for r in slices(len(X), CHUNK)])
+        return self.prior.mean + self._shift(self._inputs(X_new))
 
     @abstractmethod
     def gradient(self) -> Array:
@@ -166,8 +165,14 @@ class Posterior(Predictor):
     @abstractmethod
     def _update(self, X: Array) -> Update: ...
 
+    @abstractmethod
     def _shift(self, X: Array) -> Array:
-        return self._update(X).shift
+        """What the data add to the prior's mean, at any number of points."""
+
+    def _kernel_sum(self, centres: Array, weights: Array, X: Array) -> Array:
+        """Σᵢ weightᵢ k(centreᵢ, x) at each x, which is the form of any one model's shift."""
+        crosses = (matrix(self.prior.covariance, centres, X[r]) for r in slices(len(X), CHUNK))
+        return np.concatenate([product(cross.values.T, weights) for cross in crosses])
 
     def _inputs(self, X_new: ArrayLike) -> Array:
         return self.data.like_inputs(X_new)

@@ -136,7 +136,7 @@ class SparsePosterior(Posterior):
         return Update(product(V.T, self._weights), explained=V, doubt=doubt)
 
     def _shift(self, X: Array) -> Array:
-        return product(matrix(self.prior.covariance, self.prior.inducing, X).values.T, self._beta)
+        return self._kernel_sum(self.prior.inducing, self._beta, X)
 
 
 def check_inducing_count(count: int) -> None:
