@@ -64,9 +64,9 @@ CASES = [
         for kernel in OTHER_KERNELS
         for rows, inputs in [(51, 1), (200, 3), (3000, 8)]
     ),
+    Case("gradient", 8, 1),
     Case("gradient", 545, 1, "Mauna Loa"),
     *(Case("fit", *size) for size in [(51, 1), (231, 6), (500, 2), (1000, 8)]),
-    Case("gradient", 8, 1),
     Case("fit", 500, 4, "Matern52"),
     *(Case("default fit", *size, "Matern52") for size in [(50, 2), (300, 6), (700, 4), (1500, 3)]),
     *(Case("predict", *size, points=5000) for size in [(51, 1), (231, 6), (500, 1), (500, 8)]),
